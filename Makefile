@@ -39,8 +39,8 @@ STATIC_LIBRARY := $(BUILD)/lib/libpapimem.a
 .PHONY: all run deps install uninstall clean
 
 # MEMORY_SOURCES is what every host links; FRAMEWORK_SOURCES is what libpapimem adds.
-MEMORY_SOURCES := $(wildcard common/*.c components/*.c components/memory/*.c substrate/cpu/*.c) \
-	$(filter-out %-memory.c,$(wildcard substrate/*.c)) substrate/$(SUBSTRATE)-memory.c
+MEMORY_SOURCES := $(wildcard common/*.c components/*.c components/memory/*.c substrate/cpu/*.c substrate/maps/*.c) \
+	substrate/$(SUBSTRATE)-memory.c
 FRAMEWORK_SOURCES := $(wildcard framework/*.c)
 LIBRARY_OBJECTS = $(call objects,$(FRAMEWORK_SOURCES) $(MEMORY_SOURCES))
 

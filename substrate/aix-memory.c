@@ -1,9 +1,9 @@
 /* AIX. Its other slots are in substrate/aix/. */
 #include <unistd.h>
 
+#include "substrate/aix-solaris/slots.h"
 #include "substrate/aix/slots.h"
 #include "substrate/posix/slots.h"
-#include "substrate/procfs/slots.h"
 
 /* The loader keeps no count of its changes. */
 static struct loader_stamp loader_stamp(void)

@@ -1,7 +1,7 @@
 /* Solaris and illumos. Their other slots are in substrate/solaris/. */
+#include "substrate/aix-solaris/slots.h"
 #include "substrate/elf/loader.h"
 #include "substrate/posix/slots.h"
-#include "substrate/procfs/slots.h"
 #include "substrate/solaris/slots.h"
 
 static int place(size_t size, uintptr_t low, uintptr_t high, unsigned permissions, void **block)

@@ -6,7 +6,7 @@
 
 #include "substrate/cpu/cpu_set.h"
 #include "substrate/cpu/cpuid.h"
-#include "substrate/failure.h"
+#include "substrate/hardware/failure.h"
 
 /* How much of the machine is wanted. */
 enum scope { REFERENCE_CPU, EVERY_CPU };

@@ -5,8 +5,8 @@ $(BUILD)/bin/%: $$(call objects,$$(wildcard utils/$$*/*.c utils/*.c)) $(STATIC_L
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(ALL_LDLIBS)
 
-# utils/peak/ reads recordings, for both.
-PEAK_OBJECTS := $(call objects,$(wildcard utils/peak/*.c))
+# recorder/analysis/ reads recordings, for both.
+PEAK_OBJECTS := $(call objects,$(wildcard recorder/analysis/*.c))
 $(BUILD)/bin/papi_mem_run: $(PEAK_OBJECTS)
 $(BUILD)/bin/papi_mem_report: $(PEAK_OBJECTS) $(BUILD)/obj/page_html.o $(BUILD)/obj/page_js.o
 

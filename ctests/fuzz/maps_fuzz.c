@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "ctests/fuzz/fuzz.h"
-#include "substrate/walk.h"
+#include "substrate/maps/walk.h"
 
 enum { BUFFER_SIZE = 200 };
 

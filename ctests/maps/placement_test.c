@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "ctests/maps/support.h"
-#include "substrate/gaps.h"
+#include "substrate/maps/gaps.h"
 
 #define READ_WRITE (PAPIMEM_READ | PAPIMEM_WRITE)
 #define GIB        (1024 * MIB)

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "ctests/maps/support.h"
-#include "substrate/walk.h"
+#include "substrate/maps/walk.h"
 
 static char path[PATH_MAX];
 

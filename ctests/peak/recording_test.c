@@ -1,8 +1,8 @@
 /* The lines of a recording. */
 #include <string.h>
 
-#include "common/recording.h"
 #include "ctests/support/test.h"
+#include "recorder/format/recording.h"
 
 static void format_line(const struct record *record, char line[RECORD_LINE_SIZE])
 {

@@ -44,7 +44,7 @@ test-emulated-port-%: $(BUILD)/cross/$$(big_endian_$$*)/cmocka.o
 
 # Each port lints its own files; what several share is linted once, with Solaris.
 port_files = $(shell find substrate/$(1) substrate/$(1)-memory.c ctests/standin/$(1) -name '*.c')
-SHARED_PORT_FILES := $(wildcard substrate/posix/*.c substrate/procfs/*.c ctests/standin/*.c)
+SHARED_PORT_FILES := $(wildcard substrate/posix/*.c substrate/aix-solaris/*.c ctests/standin/*.c)
 TIDY_ELSEWHERE += $(SHARED_PORT_FILES) $(foreach port,$(PORTS),$(call port_files,$(port)))
 
 lint: lint-ports

@@ -1,5 +1,5 @@
 # GCC or Clang, 64-bit, on AIX 7.
-MEMORY_SOURCES += $(wildcard substrate/aix/*.c substrate/procfs/*.c substrate/posix/*.c)
+MEMORY_SOURCES += $(wildcard substrate/aix/*.c substrate/aix-solaris/*.c substrate/posix/*.c)
 
 # A module with initial-exec thread-local data can be loaded only with the program.
 SYSTEM_CPPFLAGS := -D_ALL_SOURCE -Isubstrate/aix/getopt -DTLS_MODEL='"global-dynamic"'

@@ -6,7 +6,7 @@
 #include "common/error.h"
 #include "common/text.h"
 #include "substrate/aix/slots.h"
-#include "substrate/walk.h"
+#include "substrate/maps/walk.h"
 
 /* Newer headers have a field of types where older ones have these two bits. */
 #ifndef MA_TYPE_MASK

@@ -6,7 +6,7 @@
 #include <sys/procfs.h>
 
 #include "papi.h"
-#include "substrate/procfs/records.h"
+#include "substrate/aix-solaris/records.h"
 
 struct aix_map {
     struct room room;

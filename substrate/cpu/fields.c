@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "substrate/scan.h"
+#include "common/scan.h"
 
 /* <ctype.h> follows the locale, which belongs to the program that we are a guest in. */
 static int lower_case(char letter)

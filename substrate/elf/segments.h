@@ -4,7 +4,7 @@
 
 #include <elf.h>
 
-#include "substrate/objects.h"
+#include "substrate/maps/objects.h"
 
 #if UINTPTR_MAX > 0xffffffff
 typedef Elf64_Phdr elf_segment_t;

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#include "substrate/objects.h"
+#include "substrate/maps/objects.h"
 
 /* CNK answers for the caller alone. */
 static inline bool pmm_is_caller(pid_t pid)

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "substrate/lines.h"
+#include "common/lines.h"
 
 struct cgroup {
     int version;           /* 1 or 2; 0 if no hierarchy can limit the process */

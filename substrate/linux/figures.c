@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "common/error.h"
+#include "common/scan.h"
 #include "substrate/linux/kept.h"
 #include "substrate/linux/slots.h"
-#include "substrate/scan.h"
 
 enum { KIB = 1024 };
 

@@ -2,7 +2,7 @@
 #ifndef SUBSTRATE_LINUX_FIGURES_H
 #define SUBSTRATE_LINUX_FIGURES_H
 
-#include "substrate/lines.h"
+#include "common/lines.h"
 
 int pmm_parse_status(struct lines *lines, void *process);
 int pmm_parse_statm(struct lines *lines, void *process); /* needs page_size */

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/scan.h"
 #include "substrate/linux/cgroup.h"
 #include "substrate/linux/proc.h"
 #include "substrate/linux/slots.h"
-#include "substrate/scan.h"
 
 /* Lines of the form KEY NUMBER; a file that is one number has the key "". */
 struct keyed {

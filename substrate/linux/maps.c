@@ -6,7 +6,7 @@
 #include "common/error.h"
 #include "substrate/linux/kept.h"
 #include "substrate/linux/slots.h"
-#include "substrate/walk.h"
+#include "substrate/maps/walk.h"
 
 /* struct procmap_query, which older headers lack. */
 struct map_query {

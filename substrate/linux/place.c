@@ -7,9 +7,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "substrate/gaps.h"
+#include "common/scan.h"
 #include "substrate/linux/slots.h"
-#include "substrate/scan.h"
+#include "substrate/maps/gaps.h"
 
 /* MAP_FIXED_NOREPLACE, which older headers lack. Kernels before 4.17 ignore it and take the address as a hint. */
 enum { FIXED_NOREPLACE = 0x100000 };

@@ -2,8 +2,8 @@
 #ifndef SUBSTRATE_LINUX_PROC_H
 #define SUBSTRATE_LINUX_PROC_H
 
-#include "substrate/lines.h"
-#include "substrate/proc_path.h"
+#include "common/lines.h"
+#include "common/proc_path.h"
 
 /* A parser fails with ESRCH when the file is blank, as those of an ended thread are. It is then run on the same
  * file of a live thread; it is also run again if its lines end with EAGAIN. */

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "common/error.h"
+#include "common/lines.h"
 #include "common/text.h"
-#include "substrate/lines.h"
 #include "substrate/linux/slots.h"
 
 /* A copy, as the program may change its environment while another thread marks. */

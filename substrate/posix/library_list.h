@@ -2,7 +2,7 @@
 #ifndef SUBSTRATE_POSIX_LIBRARY_LIST_H
 #define SUBSTRATE_POSIX_LIBRARY_LIST_H
 
-#include "substrate/objects.h"
+#include "substrate/maps/objects.h"
 
 /* The list starts zeroed. */
 int pmm_append_library(PAPI_shlib_info_t *list, const struct loaded_object *object, const char *name);

@@ -1,6 +1,6 @@
 # GCC or Clang with the system's linker, on Solaris 11.4 and illumos. 64-bit, since a 32-bit process cannot read
 # the /proc of a 64-bit one.
-MEMORY_SOURCES += $(wildcard substrate/solaris/*.c substrate/procfs/*.c substrate/posix/*.c substrate/elf/*.c)
+MEMORY_SOURCES += $(wildcard substrate/solaris/*.c substrate/aix-solaris/*.c substrate/posix/*.c substrate/elf/*.c)
 
 # Without _STRUCTURED_PROC, sys/procfs.h declares the old ioctl interface. dlopen may refuse a library with
 # initial-exec thread-local data.

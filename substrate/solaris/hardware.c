@@ -11,8 +11,8 @@
 
 #include "common/error.h"
 #include "common/text.h"
+#include "substrate/aix-solaris/slots.h"
 #include "substrate/hardware/capture.h"
-#include "substrate/procfs/slots.h"
 #include "substrate/solaris/prtconf.h"
 #include "substrate/solaris/slots.h"
 

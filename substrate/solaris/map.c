@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "common/error.h"
+#include "substrate/maps/walk.h"
 #include "substrate/solaris/slots.h"
-#include "substrate/walk.h"
 
 _Static_assert(offsetof(prxmap_t, pr_size) == offsetof(prmap_t, pr_size), "the two records begin alike");
 

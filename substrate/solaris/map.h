@@ -5,7 +5,7 @@
 #include <sys/procfs.h>
 
 #include "papi.h"
-#include "substrate/procfs/records.h"
+#include "substrate/aix-solaris/records.h"
 
 /* The executable's pr_mapname. */
 #define PROGRAM_MAPNAME "a.out"

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "substrate/lines.h"
+#include "common/lines.h"
 
 #define PRTCONF "/usr/sbin/prtconf"
 

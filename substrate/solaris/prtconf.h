@@ -2,7 +2,7 @@
 #ifndef SUBSTRATE_SOLARIS_PRTCONF_H
 #define SUBSTRATE_SOLARIS_PRTCONF_H
 
-#include "substrate/failure.h"
+#include "substrate/hardware/failure.h"
 
 /* The terminated output of `prtconf -pv`, for free(); or NULL, with the failure recorded. The caller holds
  * cancellation off. */

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "common/text.h"
+#include "recorder/analysis/summary.h"
 #include "utils/cli.h"
 #include "utils/papi_mem_report/views.h"
-#include "utils/peak/summary.h"
 
 enum { MOST_NODES = 10, MOST_NODES_IN_DETAIL = 3, MOST_PROCESSES = 8, MOST_REGIONS = 12, COMMAND_SHOWN = 72 };
 

@@ -1,6 +1,6 @@
 /* The run in the Trace Event format. Real pids repeat across nodes, so the trace numbers its processes itself. */
+#include "recorder/analysis/summary.h"
 #include "utils/papi_mem_report/views.h"
-#include "utils/peak/summary.h"
 
 struct track {
     struct json *json;

@@ -3,7 +3,7 @@
 #define UTILS_PAPI_MEM_REPORT_VIEWS_H
 
 #include "common/json.h"
-#include "utils/peak/run.h"
+#include "recorder/analysis/run.h"
 
 struct report {
     struct run run;

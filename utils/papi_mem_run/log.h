@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
-#include "common/recording.h"
+#include "recorder/format/recording.h"
 #include "utils/papi_mem_run/launch.h"
 
 /* As env and timeout do when they fail themselves. */

@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "papimem.h"
+#include "recorder/analysis/summary.h"
 #include "utils/cli.h"
 #include "utils/papi_mem_run/channel.h"
 #include "utils/papi_mem_run/command.h"
 #include "utils/papi_mem_run/sampler.h"
 #include "utils/papi_mem_run/tree.h"
-#include "utils/peak/summary.h"
 
 const char cli_program[] = "papi_mem_run";
 

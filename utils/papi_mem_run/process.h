@@ -2,8 +2,8 @@
 #ifndef UTILS_PAPI_MEM_RUN_PROCESS_H
 #define UTILS_PAPI_MEM_RUN_PROCESS_H
 
-#include "common/recording.h"
 #include "papimem.h"
+#include "recorder/format/recording.h"
 #include "utils/papi_mem_run/procfs.h"
 #include "utils/papi_mem_run/regions.h"
 #include "utils/papi_mem_run/share.h"

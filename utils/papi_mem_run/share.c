@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "common/error.h"
+#include "common/scan.h"
 #include "substrate/linux/proc.h"
-#include "substrate/scan.h"
 
 enum { RSS, PSS, PSS_ANONYMOUS, ANONYMOUS, FIGURES };
 

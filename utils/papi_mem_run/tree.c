@@ -7,7 +7,7 @@
 
 #include "common/array.h"
 #include "common/clock.h"
-#include "substrate/lines.h"
+#include "common/lines.h"
 #include "utils/papi_mem_run/budget.h"
 
 /* Containers may fake /proc/loadavg. */

@@ -1,0 +1,1 @@
+MEMORY_SOURCES += $(wildcard recorder/format/*.c)
