@@ -36,7 +36,15 @@ STATIC_LIBRARY := $(BUILD)/lib/libpapimem.a
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
-.PHONY: all run deps install uninstall clean
+.PHONY: all run deps install uninstall clean FORCE
+
+# `make V=1` shows the commands. Otherwise a rule that makes a product names it, with `$(SAY) $@`.
+ifneq ($(V),1)
+.SILENT:
+MAKEFLAGS += --no-print-directory
+endif
+TERSE := $(filter run,$(MAKECMDGOALS))$(findstring s,$(firstword $(filter-out --%,-$(MAKEFLAGS))))
+SAY := @$(if $(TERSE)$(filter 1,$(V)),:,echo Making)
 
 # MEMORY_SOURCES is what every host links; FRAMEWORK_SOURCES is what libpapimem adds.
 MEMORY_SOURCES := $(wildcard common/*.c components/*.c components/memory/*.c substrate/cpu/*.c substrate/maps/*.c) \
@@ -48,8 +56,22 @@ LIBRARY_OBJECTS = $(call objects,$(FRAMEWORK_SOURCES) $(MEMORY_SOURCES))
 installs = $(eval INSTALLS += $(1):$(2):$(3))$(eval all: $(1))
 installs_in = $(foreach file,$(1),$(call installs,$(file),$(2)/$(notdir $(file)),$(3)))
 
+# A file that is rewritten when the variable of its name changes, for what must be rebuilt then.
+$(BUILD)/settings/%: FORCE
+	@mkdir -p $(@D) && echo '$($*)' | cmp -s - $@ || echo '$($*)' >$@
+
+# The order matters. The system's flags come first, then `filled` and the lists of sources, then what links them.
 include substrate/$(SUBSTRATE)/build.mk
-include $(filter-out ctests/% bench/%,$(wildcard */build.mk)) ctests/build.mk bench/build.mk
+include packaging/build.mk
+include substrate/build.mk
+include recorder/build.mk
+include framework/build.mk
+include plugin/build.mk
+include rtheap/build.mk
+include utils/build.mk
+-include python/build.mk
+include ctests/build.mk
+include bench/build.mk
 
 $(call installs,$(call filled,man/papimem.3.in),$$(DATADIR)/man/man3/papimem.3,644)
 $(call installs_in,$(wildcard include/*.h),$$(INCLUDEDIR)/papimem,644)
@@ -64,10 +86,12 @@ $(STATIC_LIBRARY): $(LIBRARY_OBJECTS)
 
 $(BUILD)/lib/%.a:
 	@mkdir -p $(@D) && rm -f $@
+	$(SAY) $@
 	$(AR) rcs $@ $^
 
 $(BUILD)/lib/$(SONAME): $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
+	$(SAY) $@
 	$(LINK) $(call shared_flags,$(SONAME)) -o $@ $^ $(ALL_LDLIBS)
 
 $(SHARED_LIBRARY): $(BUILD)/lib/$(SONAME)

@@ -1,5 +1,5 @@
 # Installing, and the tarball and the Debian package. A file NAME.in is filled in as $(BUILD)/filled/NAME.
-.PHONY: FORCE dist deb
+.PHONY: dist deb
 
 FOLDERS := PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR
 ifneq ($(filter install uninstall,$(MAKECMDGOALS)),)
@@ -41,7 +41,8 @@ uninstall:
 	@echo 'Removed papimem from $(DESTDIR)$(PREFIX)'
 
 DISTRIBUTED := Makefile README.md CHANGELOG.md LICENSE .ci .clang-format .clang-tidy .gitignore \
-	bench common components ctests doc examples framework include man packaging plugin rtheap substrate utils
+	bench common components ctests doc examples framework include man packaging plugin recorder rtheap substrate utils \
+	$(wildcard python)
 
 dist:
 	@mkdir -p $(BUILD)

@@ -3,6 +3,7 @@ PLUGIN := $(BUILD)/lib/libpapimem-plugin.so
 
 $(PLUGIN): $$(call objects,$$(wildcard plugin/*.c) framework/getters.c $$(MEMORY_SOURCES))
 	@mkdir -p $(@D)
+	$(SAY) $@
 	$(LINK) $(call shared_flags,$(@F)) -o $@ $^ $(ALL_LDLIBS)
 
 $(call installs_in,$(PLUGIN),$$(LIBDIR),644)

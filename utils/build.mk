@@ -1,20 +1,24 @@
 # Each utils/NAME/ is the program NAME. They link the static library: they start faster and run from anywhere.
 UTILITIES += papi_mem_info papi_mem_report $(if $(filter linux,$(SUBSTRATE)),papi_mem_run)
 
-$(BUILD)/bin/%: $$(call objects,$$(wildcard utils/$$*/*.c utils/*.c)) $(STATIC_LIBRARY)
+# Any build.mk may add to NAME_SOURCES, NAME_OBJECTS and NAME_LDLIBS.
+$(BUILD)/bin/%: $$(call objects,$$(sort $$(wildcard utils/$$*/*.c utils/*.c) $$($$*_SOURCES))) $$($$*_OBJECTS) \
+		$(STATIC_LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(ALL_LDLIBS)
+	$(SAY) $@
+	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $($*_LDLIBS) $(ALL_LDLIBS)
 
 # recorder/analysis/ reads recordings, for both.
-PEAK_OBJECTS := $(call objects,$(wildcard recorder/analysis/*.c))
-$(BUILD)/bin/papi_mem_run: $(PEAK_OBJECTS)
-$(BUILD)/bin/papi_mem_report: $(PEAK_OBJECTS) $(BUILD)/obj/page_html.o $(BUILD)/obj/page_js.o
+papi_mem_run_SOURCES += $(wildcard recorder/analysis/*.c)
+papi_mem_report_SOURCES += $(wildcard recorder/analysis/*.c)
+papi_mem_report_OBJECTS += $(BUILD)/obj/page_html.o $(BUILD)/obj/page_js.o
 
 $(BUILD)/obj/page_%.o: utils/papi_mem_report/page.%
 	@mkdir -p $(@D)
 	{ echo 'const unsigned char page_$*[] = {' && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' && echo '0};'; } >$(@:.o=.c)
 	$(CC) $(ALL_CFLAGS) -c -o $@ $(@:.o=.c)
 
+$(call objects,utils/papi_mem_info/main.c): $(BUILD)/settings/INFO_NAME
 $(call objects,utils/papi_mem_info/main.c) tidy/utils/papi_mem_info/main.c: ALL_CPPFLAGS += -DINFO_NAME='"$(INFO_NAME)"'
 
 # $(call installs_utility,NAME,INSTALLED_NAME)
