@@ -86,6 +86,43 @@ typedef struct papimem_mapping {
 /* Returns 0 to go on. The mapping and its name last until it returns. */
 typedef int (*papimem_visitor_t)(const papimem_mapping_t *mapping, void *context);
 
+typedef struct papimem_range {
+    uint64_t start;
+    uint64_t end; /* the first address past the range */
+} papimem_range_t;
+
+/* What to find out about a range beside `resident`. Each has a cost of its own. Combine them with |. */
+#define PAPIMEM_WITH_MAPPED  0x2U
+#define PAPIMEM_WITH_HUGE    0x4U
+#define PAPIMEM_WITH_SWAPPED 0x8U
+#define PAPIMEM_WITH_SHARED  0x10U
+#define PAPIMEM_WITH_NODES   0x20U /* remote, node_count and nodes */
+#define PAPIMEM_WITH_ALL     0x3eU
+
+#define PAPIMEM_MAX_NODES 256
+
+typedef struct papimem_node_bytes {
+    int node;  /* the system's number for it */
+    int local; /* 1 if it is the nearest memory of a CPU that the process may run on, 0 if not, or PAPIMEM_UNKNOWN */
+    long long bytes;
+} papimem_node_bytes_t;
+
+/* Bytes of a range. Of a page that the range cuts, only the part inside it counts. */
+typedef struct papimem_residency {
+    long long mapped;   /* in some mapping; the rest of the range is holes */
+    long long resident; /* in physical memory and in this process's page tables, hugetlb included */
+    long long huge;     /* resident on huge pages, transparent or hugetlb */
+    long long swapped;
+    long long shared; /* resident, and also mapped elsewhere, as by another process */
+    long long remote; /* resident on nodes that are not local */
+    long long reserved[4];
+    int node_count;                                /* or PAPIMEM_UNKNOWN */
+    papimem_node_bytes_t nodes[PAPIMEM_MAX_NODES]; /* every NUMA node that has memory, by rising number */
+} papimem_residency_t;
+
+/* Returns 0 to go on. `index` is that of the range, and the residency lasts until it returns. */
+typedef int (*papimem_residency_visitor_t)(size_t index, const papimem_residency_t *residency, void *context);
+
 #ifdef __GNUC__
 #pragma GCC visibility push(default)
 #endif
@@ -105,6 +142,13 @@ int papimem_walk_mappings(pid_t pid, unsigned options, papimem_visitor_t visit, 
 /* Finds the mapping that holds `address`, or gives PAPI_ENOEVNT. Its name goes to `name`, which may be NULL.
  * Safe in a signal handler. */
 int papimem_find_mapping(pid_t pid, uint64_t address, papimem_mapping_t *mapping, char *name, size_t name_size);
+
+/* Tells where the pages of [start, end) are, without touching them. 0 and UINT64_MAX give the whole process. */
+int papimem_get_residency(pid_t pid, uint64_t start, uint64_t end, unsigned options, papimem_residency_t *residency);
+
+/* The same for each of many ranges in turn, at far less than a call each. They may overlap, and be in any order. */
+int papimem_walk_residency(pid_t pid, const papimem_range_t *ranges, size_t count, unsigned options,
+                           papimem_residency_visitor_t visit, void *context);
 
 /* Maps `size` zeroed bytes, rounded up to pages, wholly inside [low, high). PAPI_ENOMEM if no gap fits. */
 int papimem_alloc_within(size_t size, uintptr_t low, uintptr_t high, unsigned permissions, void **block);

@@ -20,6 +20,16 @@ struct map_walk {
     uint64_t visited_end; /* starts as 0; for pmm_visit_mapping */
 };
 
+/* One pass over ranges, which may be empty, unaligned, overlapping, out of order, or beyond the address space. */
+struct residency_walk {
+    const papimem_range_t *ranges;
+    size_t count;
+    unsigned options;               /* PAPIMEM_WITH_* */
+    papimem_residency_t *residency; /* for the range at hand; its figures and node_count arrive as PAPIMEM_UNKNOWN */
+    /* Works out `remote`, hands the residency on and makes it unknown again. False once the caller has had enough. */
+    bool (*report)(struct residency_walk *walk, size_t index);
+};
+
 /* Tells one state of the loader from another. */
 struct loader_stamp {
     bool known; /* when false, a list is never taken to be current */
@@ -67,6 +77,10 @@ struct substrate {
 
     /* Signal-safe. */
     int (*mappings)(pid_t pid, struct map_walk *walk);
+
+    /* May be NULL. For each range in turn, sets at least those figures of the options that the system has, and
+     * reports. It must not fault a page in. */
+    int (*residency)(pid_t pid, struct residency_walk *walk);
 
     /* Maps zeroed private memory inside [low, high), never over a live mapping; munmap releases it.
      * All three are multiples of the page size. PAPI_ENOMEM if no gap fits. Must not call malloc. */

@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "common/error.h"
+#include "common/proc_path.h"
 #include "common/text.h"
+#include "papi.h"
 
 static bool lists_memory(char *list)
 {
@@ -109,4 +111,43 @@ int pmm_parse_cgroup_mounts(struct lines *lines, const char *root, struct cgroup
         highest_top = strlen(fields[TOP]);
     }
     return pmm_lines_result(lines);
+}
+
+/* /proc/self goes wrong once the main thread has ended, and Linux before 3.17 has nothing else. */
+static int open_proc_file(const char *root, pid_t pid, const char *name)
+{
+    char path[PATH_MAX];
+
+    if (pid == 0) {
+        snprintf(path, sizeof path, "%s/proc/thread-self/%s", root, name);
+        int descriptor = pmm_open(path, 0);
+        if (descriptor >= 0 || errno != ENOENT)
+            return descriptor;
+    }
+    snprintf(path, sizeof path, "%s%s", root, pmm_proc_path(pid, name).text);
+    return pmm_open(path, 0);
+}
+
+int pmm_locate_cgroup(const char *root, pid_t pid, struct cgroup *cgroup)
+{
+    char buffer[2 * PATH_MAX];
+    struct lines lines = LINES_IN(buffer);
+
+    cgroup->version = 0;
+    cgroup->folder[0] = '\0';
+    pmm_lines_begin(&lines, open_proc_file(root, pid, "cgroup"));
+    if (lines.descriptor < 0)
+        return errno == ENOENT ? PAPI_OK : pmm_errno_result();
+    int result = pmm_parse_cgroup(&lines, cgroup);
+    pmm_close(lines.descriptor);
+    if (result != PAPI_OK || cgroup->version == 0)
+        return result;
+
+    /* The path is relative to our own cgroup namespace, so it is our mounts that count. */
+    pmm_lines_begin(&lines, open_proc_file(root, 0, "mountinfo"));
+    if (lines.descriptor < 0)
+        return errno == ENOENT ? PAPI_OK : pmm_errno_result();
+    result = pmm_parse_cgroup_mounts(&lines, root, cgroup);
+    pmm_close(lines.descriptor);
+    return result;
 }

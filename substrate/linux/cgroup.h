@@ -3,6 +3,7 @@
 #define SUBSTRATE_LINUX_CGROUP_H
 
 #include <limits.h>
+#include <sys/types.h>
 
 #include "common/lines.h"
 
@@ -13,7 +14,11 @@ struct cgroup {
     size_t mount_length;   /* of the part of folder that is the mount point, the highest ancestor in sight */
 };
 
-/* Sets version and path from /proc/PID/cgroup. */
+/* Finds the memory cgroup of a process (0 for the caller), with /proc and the mounts taken from below `root`, which
+ * is "" but in tests. A process that has ended may look like one in no cgroup. */
+int pmm_locate_cgroup(const char *root, pid_t pid, struct cgroup *cgroup);
+
+/* The steps of that. This one sets version and path from /proc/PID/cgroup. */
 int pmm_parse_cgroup(struct lines *lines, struct cgroup *cgroup);
 
 /* Sets folder and mount_length from mountinfo, whose mount points are taken to be below `root`. */

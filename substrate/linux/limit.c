@@ -128,24 +128,6 @@ static void survey_ancestry(struct survey *survey, papimem_limit_t *limit)
         apply_limit(survey, inherited, limit);
 }
 
-/* /proc/self goes wrong once the main thread has ended, and Linux before 3.17 has nothing else. */
-static bool begin_own_file(struct survey *survey, const char *name)
-{
-    char path[sizeof(struct proc_path)];
-
-    snprintf(path, sizeof path, "/proc/thread-self/%s", name);
-    return begin_file(survey, survey->root, path) || begin_file(survey, survey->root, pmm_proc_path(0, name).text);
-}
-
-static void locate_cgroup(struct survey *survey, pid_t pid)
-{
-    if (pid ? begin_file(survey, survey->root, pmm_proc_path(pid, "cgroup").text) : begin_own_file(survey, "cgroup"))
-        end_file(survey, pmm_parse_cgroup(&survey->lines, &survey->cgroup));
-    /* The path is relative to our own cgroup namespace, so it is our mounts that count. */
-    if (survey->cgroup.version && begin_own_file(survey, "mountinfo"))
-        end_file(survey, pmm_parse_cgroup_mounts(&survey->lines, survey->root, &survey->cgroup));
-}
-
 int pmm_linux_limit_below(const char *root, pid_t pid, papimem_limit_t *limit)
 {
     char buffer[2 * PATH_MAX];
@@ -155,7 +137,8 @@ int pmm_linux_limit_below(const char *root, pid_t pid, papimem_limit_t *limit)
     read_figures(&survey, root, "/proc/meminfo", 1024, node, 2);
     if (limit->node_total < 0 && !survey.failure)
         survey.failure = ENOENT;
-    locate_cgroup(&survey, pid);
+    if (!survey.failure && pmm_locate_cgroup(root, pid, &survey.cgroup) != PAPI_OK)
+        survey.failure = errno;
 
     /* A cgroup that no mount shows may still have a limit. */
     if (survey.cgroup.version == 0 || survey.cgroup.folder[0]) {
