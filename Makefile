@@ -47,8 +47,8 @@ TERSE := $(filter run,$(MAKECMDGOALS))$(findstring s,$(firstword $(filter-out --
 SAY := @$(if $(TERSE)$(filter 1,$(V)),:,echo Making)
 
 # MEMORY_SOURCES is what every host links; FRAMEWORK_SOURCES is what libpapimem adds.
-MEMORY_SOURCES := $(wildcard common/*.c components/*.c components/memory/*.c substrate/cpu/*.c substrate/maps/*.c) \
-	substrate/$(SUBSTRATE)-memory.c
+MEMORY_SOURCES := $(wildcard common/*.c components/*.c components/memory/*.c components/memory/*/*.c \
+	substrate/cpu/*.c substrate/maps/*.c) substrate/$(SUBSTRATE)-memory.c
 FRAMEWORK_SOURCES := $(wildcard framework/*.c)
 LIBRARY_OBJECTS = $(call objects,$(FRAMEWORK_SOURCES) $(MEMORY_SOURCES))
 

@@ -110,6 +110,17 @@ void pmm_json_figure(struct json *json, const char *key, long long figure)
         pmm_json_integer(json, key, figure);
 }
 
+void pmm_json_fraction(struct json *json, const char *key, double figure)
+{
+    if (!(figure >= 0 && figure < 1e15)) {
+        pmm_json_null(json, key);
+        return;
+    }
+    long long thousandths = (long long)(figure * 2000 + 1) / 2;
+    begin_value(json, key);
+    fprintf(json->stream, "%lld.%03lld", thousandths / 1000, thousandths % 1000);
+}
+
 void pmm_json_boolean(struct json *json, const char *key, bool value)
 {
     begin_value(json, key);

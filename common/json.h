@@ -24,6 +24,8 @@ void pmm_json_string(struct json *json, const char *key, const char *text);
 void pmm_json_integer(struct json *json, const char *key, long long value);
 /* A negative figure is unknown and becomes null. */
 void pmm_json_figure(struct json *json, const char *key, long long figure);
+/* The same, with three decimals in any locale. */
+void pmm_json_fraction(struct json *json, const char *key, double figure);
 void pmm_json_boolean(struct json *json, const char *key, bool value);
 void pmm_json_null(struct json *json, const char *key);
 

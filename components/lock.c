@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <time.h>
 
+#include "components/cancellation.h"
 #include "substrate/substrate.h"
 
 /* Yielding alone would starve a holder of lower real-time priority. */
@@ -36,7 +37,7 @@ void pmm_unlock(struct lock *lock)
     int cancel_state = lock->cancel_state;
 
     atomic_store(&lock->holder_epoch, 0);
-    pthread_setcancelstate(cancel_state, &cancel_state);
+    pmm_allow_cancellation(cancel_state);
 }
 
 int pmm_once(struct once *once, int (*work)(void))

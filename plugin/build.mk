@@ -1,7 +1,7 @@
 ifeq ($(SUBSTRATE),linux)
 PLUGIN := $(BUILD)/lib/libpapimem-plugin.so
 
-$(PLUGIN): $$(call objects,$$(wildcard plugin/*.c) framework/getters.c $$(MEMORY_SOURCES))
+$(PLUGIN): $$(call objects,$$(wildcard plugin/*.c) framework/dmem_info.c framework/getters.c $$(MEMORY_SOURCES))
 	@mkdir -p $(@D)
 	$(SAY) $@
 	$(LINK) $(call shared_flags,$(@F)) -o $@ $^ $(ALL_LDLIBS)
@@ -9,5 +9,5 @@ $(PLUGIN): $$(call objects,$$(wildcard plugin/*.c) framework/getters.c $$(MEMORY
 $(call installs_in,$(PLUGIN),$$(LIBDIR),644)
 $(call installs_in,$(call filled,plugin/papimem-plugin.pc.in),$$(LIBDIR)/pkgconfig,644)
 # Apart from our papi.h, so that it finds stock PAPI's.
-$(call installs_in,include/papimem.h include/papimem_hierarchy.h,$$(INCLUDEDIR)/papimem/plugin,644)
+$(call installs_in,$(wildcard include/papimem*.h),$$(INCLUDEDIR)/papimem/plugin,644)
 endif

@@ -1,4 +1,4 @@
-/* The calls of stock PAPI that the plugin answers or wraps. PAPI_get_dmem_info is the memory component's own. */
+/* The calls of stock PAPI that the plugin answers or wraps. framework/ supplies the four getters. */
 #include <stddef.h>
 
 #include "components/component.h"

@@ -11,12 +11,6 @@ $(BUILD)/bin/%: $$(call objects,$$(sort $$(wildcard utils/$$*/*.c utils/*.c) $$(
 # recorder/analysis/ reads recordings, for both.
 papi_mem_run_SOURCES += $(wildcard recorder/analysis/*.c)
 papi_mem_report_SOURCES += $(wildcard recorder/analysis/*.c)
-papi_mem_report_OBJECTS += $(BUILD)/obj/page_html.o $(BUILD)/obj/page_js.o
-
-$(BUILD)/obj/page_%.o: utils/papi_mem_report/page.%
-	@mkdir -p $(@D)
-	{ echo 'const unsigned char page_$*[] = {' && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' && echo '0};'; } >$(@:.o=.c)
-	$(CC) $(ALL_CFLAGS) -c -o $@ $(@:.o=.c)
 
 $(call objects,utils/papi_mem_info/main.c): $(BUILD)/settings/INFO_NAME
 $(call objects,utils/papi_mem_info/main.c) tidy/utils/papi_mem_info/main.c: ALL_CPPFLAGS += -DINFO_NAME='"$(INFO_NAME)"'

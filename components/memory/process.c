@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 #include "components/cancellation.h"
+#include "components/memory/memory.h"
 #include "substrate/substrate.h"
 
 #define ALL_GROUPS (PAPIMEM_FAULTS | PAPIMEM_RESIDENT | PAPIMEM_SIZES | PAPIMEM_PSS)
@@ -50,7 +51,7 @@ static long long in_kib(long long bytes)
     return bytes < 0 ? PAPI_EINVAL : bytes / 1024;
 }
 
-int PAPI_get_dmem_info(PAPI_dmem_info_t *figures)
+int pmm_dmem_record(PAPI_dmem_info_t *figures)
 {
     papimem_process_t process;
 
