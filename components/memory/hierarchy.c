@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/error.h"
 #include "components/cancellation.h"
 #include "substrate/hardware/capture.h"
 #include "substrate/substrate.h"
@@ -17,20 +16,6 @@ static void note_result(struct failure *failure, int result)
         pmm_fail(failure, result, "", strerror(errno));
     else if (result != PAPI_OK)
         pmm_fail(failure, result, "", "the system's answer makes no sense");
-}
-
-static int report(const struct failure *failure, papimem_error_t *error)
-{
-    if (error)
-        *error = failure->error;
-    if (failure->result != PAPI_OK)
-        errno = failure->error_number;
-    return pmm_result(failure->result);
-}
-
-static int report_missing_argument(papimem_error_t *error)
-{
-    return report(&(struct failure){PAPI_EINVAL, EINVAL, {"an argument is NULL"}}, error);
 }
 
 /* `folder` is NULL for this machine. */
@@ -55,17 +40,17 @@ static int build(const char *folder, const papimem_hierarchy_t **hierarchy, papi
         }
     }
     pmm_allow_cancellation(cancellation);
-    return report(&failure, error);
+    return pmm_hand_over_failure(&failure, error);
 }
 
 int papimem_get_hierarchy(const papimem_hierarchy_t **hierarchy)
 {
-    return hierarchy ? build(NULL, hierarchy, NULL) : report_missing_argument(NULL);
+    return hierarchy ? build(NULL, hierarchy, NULL) : pmm_refuse_missing_argument(NULL);
 }
 
 int papimem_replay_hierarchy(const char *folder, const papimem_hierarchy_t **hierarchy, papimem_error_t *error)
 {
-    return folder && hierarchy ? build(folder, hierarchy, error) : report_missing_argument(error);
+    return folder && hierarchy ? build(folder, hierarchy, error) : pmm_refuse_missing_argument(error);
 }
 
 void papimem_free_hierarchy(const papimem_hierarchy_t *hierarchy)
@@ -82,12 +67,12 @@ int papimem_capture_hierarchy(const char *folder, papimem_error_t *error)
     struct capture capture;
 
     if (!folder)
-        return report_missing_argument(error);
+        return pmm_refuse_missing_argument(error);
     int cancellation = pmm_defer_cancellation();
     pmm_begin_capture(&capture, folder);
     if (capture.failure.result == PAPI_OK)
         note_result(&capture.failure, pmm_substrate.capture(&capture));
     pmm_finish_capture(&capture);
     pmm_allow_cancellation(cancellation);
-    return report(&capture.failure, error);
+    return pmm_hand_over_failure(&capture.failure, error);
 }

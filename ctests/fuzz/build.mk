@@ -17,7 +17,7 @@ fuzz-seeds:
 $(BUILD)/%_fuzz: $(BUILD)/obj/ctests/fuzz/%_fuzz.o $(BUILD)/obj/ctests/fuzz/fuzz.o $(STATIC_LIBRARY)
 	$(LINK) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(filter %.a,$^) $(ALL_LDLIBS)
 
-$(BUILD)/recording_fuzz: $(BUILD)/obj/page_html.o $(BUILD)/obj/page_js.o \
+$(BUILD)/recording_fuzz: \
 	$(call objects,$(filter-out %/main.c,$(wildcard utils/*.c recorder/analysis/*.c utils/papi_mem_report/*.c)))
 
 fuzz-with-%: $(BUILD)/%_fuzz fuzz-seeds

@@ -91,7 +91,7 @@ TEST(a_dump_that_is_cut_anywhere_is_refused_or_invents_nothing)
             continue;
         }
         /* Only a cut between lines goes unnoticed. */
-        assert_true(dump[length] == '\n' || dump[length - 1] == '\n' || dump[length - 1] == ' ');
+        assert_true(dump[length] == '\n' || dump[length - 1] == '\n');
         for (size_t i = 0; i < hierarchy->kinds->cache_count; i++) {
             papimem_core_kind_t one = {.caches = &hierarchy->kinds->caches[i], .cache_count = 1};
             assert_non_null(strstr(ZEN_CACHES ", 3u ?/?/64", caches_of(&one)));
@@ -228,6 +228,21 @@ TEST(kinds_of_core_have_a_limit)
     assert_string_equal(refusal(root), "there are more than 64 kinds of core");
 }
 
+TEST(a_cut_in_a_later_cpu_names_its_line)
+{
+    static const char *const tails[] = {" ", "   ", "C", "CPU", "CPU 1"};
+
+    for (size_t i = 0; i < sizeof tails / sizeof *tails; i++)
+        assert_string_equal(refusal_with("cpuid.txt", text_of("%s%s", clean_dump(), tails[i])),
+                            "cpuid.txt, line 17: cut short, or not in the format of `cpuid -r`");
+
+    const char *dump = clean_dump();
+    const char *answers = strchr(dump, '\n');
+    int basic_length = (int)(strstr(answers, "   0x40000000") - answers);
+    assert_string_equal(refusal_with("cpuid.txt", text_of("%sCPU 1:%.*s", dump, basic_length, answers)),
+                        "cpuid.txt, line 19: cut short: the last CPU lacks the extended leaves of the one before");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -241,6 +256,7 @@ int main(void)
         cmocka_unit_test(links_are_followed_only_inside_the_capture),
         cmocka_unit_test(a_chain_of_caches_may_not_loop),
         cmocka_unit_test(kinds_of_core_have_a_limit),
+        cmocka_unit_test(a_cut_in_a_later_cpu_names_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

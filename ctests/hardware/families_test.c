@@ -51,6 +51,8 @@ TEST(the_arm_table_is_keyed_by_both_ids)
     assert_geometry(arm_core(0x48, 0xd40), "", "");
     assert_string_equal(arm_core(0x48, 0xd40)->name, "implementer 0x48 part 0xd40");
     assert_string_equal(arm_core(0x41, 0xd05)->name, "Cortex-A55");
+    assert_string_equal(arm_core(0x61, 0x022)->name, "Icestorm-M1");
+    assert_string_equal(arm_core(0x61, 0x039)->name, "Avalanche-M2-Max");
     assert_geometry(arm_core(0x41, 0xc0f), "1d 32K/2/64, 1i 32K/2/64", "1l 32/full, 1s 32/full, 1i 32/full, 2u 512/4");
     assert_geometry(arm_core(0x41, 0xd0c), "1d 64K/4/64, 1i 64K/4/64", "1d 48/full, 1i 48/full, 2u 1280/5");
     assert_geometry(arm_core(0x46, 0x001), "1d 64K/4/256, 1i 64K/4/256, 2u 8M/16/256",

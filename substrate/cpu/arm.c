@@ -73,14 +73,30 @@ static const uint32_t aliases[][2] = {{PART(0x42, 0x516), PART(0x43, 0x0af)}, {P
 /* Parts of which only the name is known here. */
 static const struct {
     uint32_t part;
-    char name[12];
+    char name[20];
 } names[] = {
-    {PART(0x41, 0xd05), "Cortex-A55"},  {PART(0x41, 0xd09), "Cortex-A73"},  {PART(0x41, 0xd0a), "Cortex-A75"},
-    {PART(0x41, 0xd0d), "Cortex-A77"},  {PART(0x41, 0xd41), "Cortex-A78"},  {PART(0x41, 0xd44), "Cortex-X1"},
-    {PART(0x41, 0xd46), "Cortex-A510"}, {PART(0x41, 0xd47), "Cortex-A710"}, {PART(0x41, 0xd48), "Cortex-X2"},
-    {PART(0x41, 0xd4d), "Cortex-A715"}, {PART(0x41, 0xd4e), "Cortex-X3"},   {PART(0x41, 0xd81), "Cortex-A720"},
-    {PART(0x41, 0xd82), "Cortex-X4"},   {PART(0x41, 0xd84), "Neoverse-V3"}, {PART(0x41, 0xd85), "Cortex-X925"},
-    {PART(0x41, 0xd87), "Cortex-A725"}, {PART(0x41, 0xd8e), "Neoverse-N3"}, {PART(0x48, 0xd01), "Kunpeng-920"},
+    {PART(0x41, 0xd05), "Cortex-A55"},      {PART(0x41, 0xd09), "Cortex-A73"},
+    {PART(0x41, 0xd0a), "Cortex-A75"},      {PART(0x41, 0xd0d), "Cortex-A77"},
+    {PART(0x41, 0xd41), "Cortex-A78"},      {PART(0x41, 0xd44), "Cortex-X1"},
+    {PART(0x41, 0xd46), "Cortex-A510"},     {PART(0x41, 0xd47), "Cortex-A710"},
+    {PART(0x41, 0xd48), "Cortex-X2"},       {PART(0x41, 0xd4d), "Cortex-A715"},
+    {PART(0x41, 0xd4e), "Cortex-X3"},       {PART(0x41, 0xd81), "Cortex-A720"},
+    {PART(0x41, 0xd82), "Cortex-X4"},       {PART(0x41, 0xd84), "Neoverse-V3"},
+    {PART(0x41, 0xd85), "Cortex-X925"},     {PART(0x41, 0xd87), "Cortex-A725"},
+    {PART(0x41, 0xd8e), "Neoverse-N3"},     {PART(0x48, 0xd01), "Kunpeng-920"},
+    {PART(0x4e, 0x004), "Carmel"},          {PART(0x4e, 0x010), "Olympus"},
+    {PART(0x50, 0x000), "X-Gene"},          {PART(0x51, 0xc00), "Falkor"},
+    {PART(0x43, 0x0a1), "ThunderX"},        {PART(0x6d, 0xd49), "Azure-Cobalt-100"},
+    {PART(0x61, 0x022), "Icestorm-M1"},     {PART(0x61, 0x023), "Firestorm-M1"},
+    {PART(0x61, 0x024), "Icestorm-M1-Pro"}, {PART(0x61, 0x025), "Firestorm-M1-Pro"},
+    {PART(0x61, 0x028), "Icestorm-M1-Max"}, {PART(0x61, 0x029), "Firestorm-M1-Max"},
+    {PART(0x61, 0x032), "Blizzard-M2"},     {PART(0x61, 0x033), "Avalanche-M2"},
+    {PART(0x61, 0x034), "Blizzard-M2-Pro"}, {PART(0x61, 0x035), "Avalanche-M2-Pro"},
+    {PART(0x61, 0x038), "Blizzard-M2-Max"}, {PART(0x61, 0x039), "Avalanche-M2-Max"},
+    {PART(0x61, 0x042), "Sawtooth-M3"},     {PART(0x61, 0x043), "Everest-M3"},
+    {PART(0x61, 0x044), "Sawtooth-M3-Pro"}, {PART(0x61, 0x045), "Everest-M3-Pro"},
+    {PART(0x61, 0x048), "Sawtooth-M3-Max"}, {PART(0x61, 0x049), "Everest-M3-Max"},
+    {PART(0x61, 0x052), "M4-efficiency"},   {PART(0x61, 0x053), "M4-performance"},
 };
 
 /* PAPI's spellings. */

@@ -96,6 +96,8 @@ struct parser {
     struct text_fault *fault;
     struct cpu_set seen;
     struct dumped_cpu cpu;
+    size_t heading_indent;
+    uint32_t earlier_last_leaf; /* of the CPU before this one */
 };
 
 static bool refuse(struct parser *parser, long line, const char *cause)
@@ -115,13 +117,28 @@ static bool finish_cpu(struct parser *parser)
     if (!find_answer(cpu, 0, 0) || !find_answer(cpu, 1, 0))
         return refuse(parser, cpu->first_line, "this CPU lacks leaf 0 or leaf 1 in the format of `cpuid -r`");
     pmm_include_cpu(&parser->seen, cpu->number);
+    parser->earlier_last_leaf = cpu->answers[cpu->count - 1].leaf;
     parser->visit((int)cpu->number, &cpu->cpuid, parser->context);
     return true;
 }
 
-static bool parse_line(struct parser *parser, const char *line, long line_number)
+/* For a last line without an end: whether it is the start of a heading, or the blanks before an answer. A paste may
+ * have put the same blanks before every line, and then they stand before the heading too. */
+static bool is_start_of_line(const struct parser *parser, const char *line)
+{
+    const char *rest = pmm_skip_blanks(line);
+
+    if (!*rest)
+        return strspn(line, " ") == strlen(line) && strlen(line) > parser->heading_indent;
+    if (pmm_take_word(&rest, "CPU"))
+        return !rest[strspn(rest, " 0123456789")];
+    return (pmm_take_word(&rest, "CP") || pmm_take_word(&rest, "C")) && !*rest;
+}
+
+static bool parse_line(struct parser *parser, const char *whole_line, long line_number)
 {
     struct dumped_cpu *cpu = &parser->cpu;
+    const char *line = pmm_skip_blanks(whole_line);
     long long number = cpu->first_line ? cpu->number + 1 : 0;
 
     if (parse_heading(line, &number)) {
@@ -130,6 +147,7 @@ static bool parse_line(struct parser *parser, const char *line, long line_number
         cpu->number = number < MAX_CPUS ? number : MAX_CPUS;
         cpu->first_line = line_number;
         cpu->count = 0;
+        parser->heading_indent = (size_t)(line - whole_line);
     } else if (is_meant_as_answer(line)) {
         if (cpu->count == MAX_LINES)
             return refuse(parser, line_number, "one CPU has more than 1024 leaves");
@@ -137,19 +155,27 @@ static bool parse_line(struct parser *parser, const char *line, long line_number
             return refuse(parser, line_number, "cut short, or not in the format of `cpuid -r`");
         if (!cpu->first_line)
             cpu->first_line = line_number;
+    } else if (is_start_of_line(parser, whole_line)) {
+        return refuse(parser, line_number, "cut short, or not in the format of `cpuid -r`");
     }
     return true;
 }
 
 bool pmm_parse_cpuid_dump(const char *text, cpuid_visitor_t visit, void *context, struct text_fault *fault)
 {
-    struct parser parser = {.visit = visit, .context = context, .fault = fault, .cpu.cpuid.ask = ask_dump};
+    struct parser parser = {
+        .visit = visit, .context = context, .fault = fault, .cpu.cpuid.ask = ask_dump, .heading_indent = SIZE_MAX};
+    const struct dumped_cpu *cpu = &parser.cpu;
+    long line_number = 0;
 
-    for (long line_number = 1; *text; text = pmm_skip_line(text), line_number++)
-        if (!parse_line(&parser, pmm_skip_blanks(text), line_number))
+    for (; *text; text = pmm_skip_line(text))
+        if (!parse_line(&parser, text, ++line_number))
             return false;
-    if (parser.cpu.count == 0 && pmm_count_cpus(&parser.seen) == 0)
+    if (cpu->count == 0 && pmm_count_cpus(&parser.seen) == 0)
         return refuse(&parser, 0, "has no registers; it should be the output of `cpuid -r`");
+    if (cpu->count > 0 && parser.earlier_last_leaf >= EXTENDED_LEAVES &&
+        cpu->answers[cpu->count - 1].leaf < EXTENDED_LEAVES)
+        return refuse(&parser, line_number, "cut short: the last CPU lacks the extended leaves of the one before");
     return finish_cpu(&parser);
 }
 

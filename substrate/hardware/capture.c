@@ -4,12 +4,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/folder.h"
+#include "common/removal.h"
 
 const char pmm_fact_names[FACT_COUNT][24] = {
     "page_size",         "ctr_el0",      "auxv_l1i_size",    "auxv_l1i_geometry", "auxv_l1d_size",
@@ -119,19 +119,6 @@ static void write_manifest(struct capture *capture)
     pmm_capture_file(capture, MANIFEST_FILE, text, (size_t)length);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status;
-    (void)kind;
-    (void)place;
-    return remove(path);
-}
-
-static void remove_tree(const char *path)
-{
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
-
 int pmm_finish_capture(struct capture *capture)
 {
     bool moved[ROWS(top_names)] = {false};
@@ -149,9 +136,9 @@ int pmm_finish_capture(struct capture *capture)
 
     for (size_t i = 0; i < ROWS(top_names); i++)
         if (moved[i])
-            remove_tree(path_in(capture, false, top_names[i]).text);
+            pmm_remove_tree(path_in(capture, false, top_names[i]).text);
     if (capture->made_unfinished)
-        remove_tree(path_in(capture, false, UNFINISHED).text);
+        pmm_remove_tree(path_in(capture, false, UNFINISHED).text);
     if (capture->made_folder)
         rmdir(capture->folder);
     return capture->failure.result;

@@ -12,7 +12,7 @@
     "phandle ibm,phandle linux,phandle next-level-cache l2-cache cache-unified cache-level clock-frequency "    \
     "device_type reg cache-size cache-line-size cache-block-size cache-sets d-cache-size d-cache-line-size "    \
     "d-cache-block-size d-cache-sets i-cache-size i-cache-line-size i-cache-block-size i-cache-sets tlb-split " \
-    "tlb-size tlb-sets d-tlb-size d-tlb-sets i-tlb-size i-tlb-sets"
+    "tlb-size tlb-sets d-tlb-size d-tlb-sets i-tlb-size i-tlb-sets ibm,thread-groups"
 
 /* Beyond what discovery reads, this has what lscpu and hwloc need. */
 static const struct rule {

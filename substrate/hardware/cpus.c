@@ -105,6 +105,7 @@ static void read_sharers(struct reader *reader, const struct folder *index, cons
     instance->type = cache->type;
     pmm_read_cpus(index, "shared_cpu_list", "shared_cpu_map", &instance->cpus);
     pmm_intersect_cpus(&instance->cpus, &reader->discovery->online);
+    pmm_keep_thread_group(reader->discovery, reader->cpu, cache->level, &instance->cpus);
     reader->sharing->new_count += pmm_has_cpu(&instance->cpus, reader->cpu);
 }
 

@@ -234,6 +234,79 @@ bool pmm_tree_is_of_power(const struct discovery *discovery)
     return strncmp(first.text, "PowerPC,", strlen("PowerPC,")) == 0;
 }
 
+static uint32_t cell_at(const struct contents *property, size_t index)
+{
+    const unsigned char *bytes = (const unsigned char *)property->bytes + 4 * index;
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
+
+/* The cells from `first` on name each group's threads in turn, by numbers that follow each other within the core. */
+static bool parse_groups(const struct contents *property, size_t first, uint32_t count, uint32_t size,
+                         struct thread_groups *groups)
+{
+    uint32_t threads = count * size;
+    uint32_t lowest = UINT32_MAX;
+    unsigned seen = 0;
+
+    for (uint32_t i = 0; i < threads; i++)
+        lowest = cell_at(property, first + i) < lowest ? cell_at(property, first + i) : lowest;
+    for (uint32_t i = 0; i < threads; i++) {
+        uint32_t thread = cell_at(property, first + i) - lowest;
+        if (thread >= threads || seen >> thread & 1)
+            return false;
+        seen |= 1U << thread;
+        groups->of_thread[thread] = (int)(i / size);
+    }
+    groups->threads = (int)threads;
+    return true;
+}
+
+/* As in Linux's arch/powerpc/kernel/smp.c: records of what is shared (1 for level 1, 2 for levels 2 and 3), the number
+ * of groups, the threads in each, and those threads. */
+static bool read_thread_groups_in(const struct folder *node, struct thread_groups *by_kind)
+{
+    struct contents property;
+    bool found = pmm_read(node, "ibm,thread-groups", BYTES, &property);
+    size_t cells = property.size / 4;
+    bool sound = property.size % 4 == 0;
+
+    for (size_t at = 0; at < cells && sound;) {
+        uint32_t kind = cell_at(&property, at);
+        uint32_t count = at + 2 < cells ? cell_at(&property, at + 1) : 0;
+        uint32_t size = count ? cell_at(&property, at + 2) : 0;
+        uint64_t threads = (uint64_t)count * size;
+
+        at += 3;
+        sound = threads > 0 && threads <= cells - at;
+        if (sound && (kind == 1 || kind == 2) && threads <= ROWS(by_kind->of_thread))
+            sound = parse_groups(&property, at, count, size, &by_kind[kind - 1]);
+        at += (size_t)threads;
+    }
+    if (!sound)
+        pmm_reject(node, "ibm,thread-groups", "is cut short, or does not list each thread of a core once");
+    pmm_release(&property);
+    return found;
+}
+
+/* All cores of a machine are divided alike. */
+void pmm_read_thread_groups(struct discovery *discovery)
+{
+    struct folder cpus;
+    struct folder node;
+
+    pmm_enter_numbered(&discovery->cpus, "cpu", discovery->reference_cpu, "/of_node", &node);
+    bool found = read_thread_groups_in(&node, discovery->thread_groups);
+    pmm_leave(&node);
+    if (found)
+        return;
+
+    struct node_name first = find_first_cpu(discovery, &cpus);
+    if (first.text[0] && pmm_enter(&cpus, first.text, &node))
+        read_thread_groups_in(&node, discovery->thread_groups);
+    pmm_leave(&node);
+    pmm_leave(&cpus);
+}
+
 int pmm_tree_mhz(struct discovery *discovery, int cpu)
 {
     struct folder node;

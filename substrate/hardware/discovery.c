@@ -124,6 +124,7 @@ void pmm_discover(struct source *source, struct machine *machine)
 
     pmm_discover_cpus(&discovery);
     pmm_discover_topology(&discovery);
+    pmm_regroup_by_id(&discovery);
     pmm_discover_memory(&discovery);
     discover_clock(&discovery);
 

@@ -31,6 +31,12 @@ struct tree_node {
     char path[96];
 };
 
+/* How the threads of a POWER core, by their place in it, divide a cache among them. */
+struct thread_groups {
+    int threads; /* 0 if they do not */
+    int of_thread[8];
+};
+
 struct discovery {
     struct source *source;
     struct machine *machine;
@@ -50,6 +56,7 @@ struct discovery {
         uint32_t midr;
     } latest_arm_id;
     unsigned power_version;
+    struct thread_groups thread_groups[2]; /* for level 1, and for levels 2 and 3 */
     char sparc_name[PAPI_MIN_STR_LEN];
     bool has_common;
     struct core common;
@@ -87,6 +94,11 @@ int pmm_cpuinfo_figure(struct discovery *discovery, const char *key);
 /* cpus.c. Adds the CPUs in the scope, and their caches. */
 void pmm_discover_cpus(struct discovery *discovery);
 
+/* sharers.c. The first takes from a cache's list the other threads of `cpu`'s core that have a cache of their own.
+ * The second runs once all instances and sockets are added. */
+void pmm_keep_thread_group(const struct discovery *discovery, int cpu, int level, struct cpu_set *sharers);
+void pmm_regroup_by_id(const struct discovery *discovery);
+
 /* topology.c, memory.c. */
 void pmm_discover_topology(struct discovery *discovery);
 void pmm_discover_memory(struct discovery *discovery);
@@ -96,6 +108,8 @@ void pmm_discover_memory(struct discovery *discovery);
 void pmm_add_tree_node_of_cpu(struct discovery *discovery, int cpu, struct core *core);
 void pmm_add_first_tree_node(struct discovery *discovery, const struct core *known, int tlb_level, struct core *core);
 bool pmm_tree_is_of_power(const struct discovery *discovery);
+/* Sets discovery->thread_groups. */
+void pmm_read_thread_groups(struct discovery *discovery);
 /* 0 if the node has no clock. */
 int pmm_tree_mhz(struct discovery *discovery, int cpu);
 

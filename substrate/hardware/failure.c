@@ -37,3 +37,17 @@ void *pmm_resize(struct failure *failure, void *array, size_t count, size_t elem
         pmm_fail(failure, PAPI_ENOMEM, "", "out of memory");
     return resized;
 }
+
+int pmm_hand_over_failure(const struct failure *failure, papimem_error_t *error)
+{
+    if (error)
+        *error = failure->error;
+    if (failure->result != PAPI_OK)
+        errno = failure->error_number;
+    return pmm_result(failure->result);
+}
+
+int pmm_refuse_missing_argument(papimem_error_t *error)
+{
+    return pmm_hand_over_failure(&(struct failure){PAPI_EINVAL, EINVAL, {"an argument is NULL"}}, error);
+}

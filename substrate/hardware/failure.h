@@ -19,6 +19,10 @@ void pmm_fail_with_errno(struct failure *failure, const char *file);
 /* With PAPI_EINVAL, naming the line. */
 void pmm_fail_over_text(struct failure *failure, const char *file, struct text_fault fault);
 
+/* How a public call ends: these set errno and `error`, which may be NULL, and give the call's result. */
+int pmm_hand_over_failure(const struct failure *failure, papimem_error_t *error);
+int pmm_refuse_missing_argument(papimem_error_t *error);
+
 /* realloc for an array, which records a failure and then gives NULL, leaving the array as it was. */
 void *pmm_resize(struct failure *failure, void *array, size_t count, size_t element_size);
 

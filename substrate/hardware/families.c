@@ -51,6 +51,8 @@ static bool recognize_power(struct discovery *discovery)
     summary->cpuid_stepping = pmm_cpuinfo_figure(discovery, "revision");
     summary->revision = (float)summary->cpuid_stepping;
     summary->virtualized = strstr(cpuinfo, ": pSeries") != NULL;
+    if (discovery->machine->scope == EVERY_CPU)
+        pmm_read_thread_groups(discovery);
     return true;
 }
 

@@ -99,6 +99,12 @@ void pmm_add_instance(struct machine *machine, const papimem_cache_t *cache, con
     }
 }
 
+void pmm_remove_instance(struct machine *machine, size_t index)
+{
+    free((void *)machine->instances[index].cpus.numbers);
+    machine->instances[index] = machine->instances[--machine->hierarchy.instance_count];
+}
+
 void pmm_add_socket(struct machine *machine, const struct cpu_set *cpus, int cores)
 {
     papimem_socket_t *added = append(machine, &machine->sockets, &machine->hierarchy.socket_count, sizeof *added);
@@ -134,6 +140,19 @@ static int by_number(const void *left, const void *right)
     return *(const int *)left - *(const int *)right;
 }
 
+static bool is_among(int cpu, papimem_cpus_t cpus)
+{
+    return cpus.count > 0 && bsearch(&cpu, cpus.numbers, cpus.count, sizeof cpu, by_number);
+}
+
+int pmm_socket_of(const struct machine *machine, int cpu)
+{
+    for (size_t i = 0; i < machine->hierarchy.socket_count; i++)
+        if (is_among(cpu, machine->sockets[i].cpus))
+            return (int)i;
+    return PAPIMEM_UNKNOWN;
+}
+
 static int by_place(const void *left, const void *right)
 {
     const papimem_cache_t *one = left;
@@ -147,7 +166,7 @@ static void link_to_instances(const struct machine *machine, struct kind *kind)
 {
     for (size_t i = 0; i < machine->hierarchy.instance_count; i++) {
         const papimem_cache_t *instance = &machine->instances[i];
-        if (!bsearch(&kind->first_cpu, instance->cpus.numbers, instance->cpus.count, sizeof(int), by_number))
+        if (!is_among(kind->first_cpu, instance->cpus))
             continue;
 
         const papimem_cache_t *cache = pmm_find_cache(&kind->core, instance->level, instance->type);

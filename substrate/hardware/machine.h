@@ -61,6 +61,11 @@ void pmm_add_socket(struct machine *machine, const struct cpu_set *cpus, int cor
 void pmm_add_node(struct machine *machine, papimem_numa_node_t node, const struct cpu_set *cpus);
 void pmm_add_huge_page(struct machine *machine, long long size, long long pool_pages);
 
+/* The last instance takes the place of the one that is removed. */
+void pmm_remove_instance(struct machine *machine, size_t index);
+/* Its place among the sockets added so far, or PAPIMEM_UNKNOWN. */
+int pmm_socket_of(const struct machine *machine, int cpu);
+
 /* Whole machines, for systems without sysfs. Each sets the architecture and the identity, and adds the CPUs. */
 
 /* From the terminated output of `prtconf -pv`; also sets the clock and memory_size. PAPI_EINVAL if it is damaged. */
