@@ -18,6 +18,7 @@ const struct substrate pmm_substrate = {
     .loader_stamp = pmm_linux_loader_stamp,
     .libraries = pmm_linux_libraries,
     .mappings = pmm_linux_mappings,
+    .residency = pmm_linux_residency,
     .place = pmm_linux_place,
     .share_board = pmm_linux_share_board,
     .wake_recorders = pmm_linux_wake_recorders,

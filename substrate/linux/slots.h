@@ -18,6 +18,7 @@ struct loader_stamp pmm_linux_loader_stamp(void);
 int pmm_linux_libraries(pid_t pid, const struct library_list *earlier, struct library_list *list);
 
 int pmm_linux_mappings(pid_t pid, struct map_walk *walk);
+int pmm_linux_residency(pid_t pid, struct residency_walk *walk);
 int pmm_linux_place(size_t size, uintptr_t low, uintptr_t high, unsigned permissions, void **block);
 
 int pmm_linux_share_board(size_t size, void **board);
