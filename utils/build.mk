@@ -2,7 +2,7 @@
 UTILITIES += papi_mem_info papi_mem_report $(if $(filter linux,$(SUBSTRATE)),papi_mem_run)
 
 # Any build.mk may add to NAME_SOURCES, NAME_OBJECTS and NAME_LDLIBS.
-$(BUILD)/bin/%: $$(call objects,$$(sort $$(wildcard utils/$$*/*.c utils/*.c) $$($$*_SOURCES))) $$($$*_OBJECTS) \
+$(BUILD)/bin/%: $$(call objects,$$(sort $$(wildcard utils/$$*/*.c utils/*.c common/cli/*.c) $$($$*_SOURCES))) $$($$*_OBJECTS) \
 		$(STATIC_LIBRARY)
 	@mkdir -p $(@D)
 	$(SAY) $@

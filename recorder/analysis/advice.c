@@ -1,6 +1,6 @@
 #include "recorder/analysis/advice.h"
 
-#include "utils/cli.h"
+#include "common/cli/messages.h"
 
 #define MIB (1LL << 20)
 

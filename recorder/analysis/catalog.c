@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/cli/messages.h"
 #include "recorder/analysis/cursor.h"
 #include "recorder/analysis/run.h"
-#include "utils/cli.h"
 
 static void free_header(struct header *header)
 {

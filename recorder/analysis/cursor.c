@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/cli/messages.h"
 #include "common/lines.h"
-#include "utils/cli.h"
 
 enum { BUFFER_SIZE = 16384, MOST_ZEROS = 64 << 20 };
 

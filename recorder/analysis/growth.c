@@ -3,9 +3,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "common/cli/messages.h"
 #include "recorder/analysis/phrases.h"
 #include "recorder/analysis/summary.h"
-#include "utils/cli.h"
 
 /* A trend bridges teeth of up to this part of its span. */
 enum { EDGE_DIVISOR = 5 };

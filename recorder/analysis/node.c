@@ -1,8 +1,8 @@
 /* Merges a node's recordings in order of time, and finds its highest simultaneous sum. */
 #include <stdlib.h>
 
+#include "common/cli/messages.h"
 #include "recorder/analysis/replay.h"
-#include "utils/cli.h"
 
 static long long add_sizes(long long sum, long long size)
 {

@@ -1,8 +1,8 @@
 #include "recorder/analysis/phrases.h"
 
+#include "common/cli/messages.h"
 #include "common/text.h"
 #include "recorder/analysis/summary.h"
-#include "utils/cli.h"
 
 enum { COMMAND_SHOWN = 48 };
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/cli/messages.h"
 #include "recorder/analysis/replay.h"
-#include "utils/cli.h"
 
 enum { POINTS_IN_ALL = 1000000, FEWEST_POINTS = 64, MOST_POINTS = 20000, POINTS_PER_SPAN = 16 };
 

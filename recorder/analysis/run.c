@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/cli/messages.h"
 #include "recorder/analysis/replay.h"
-#include "utils/cli.h"
 
 static int by_peak(const void *left, const void *right)
 {

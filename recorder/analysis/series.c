@@ -1,7 +1,7 @@
 #include "recorder/analysis/series.h"
 
 #include "common/array.h"
-#include "utils/cli.h"
+#include "common/cli/messages.h"
 
 enum { SLIGHT_DIVISOR = 100, SLIGHT_BYTES = 1 << 20 };
 

@@ -2,8 +2,8 @@
 
 #include <signal.h>
 
+#include "common/cli/messages.h"
 #include "common/text.h"
-#include "utils/cli.h"
 
 enum { MOST_ENDINGS = 3, COMMAND_SHOWN = 48 };
 
