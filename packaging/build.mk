@@ -11,11 +11,12 @@ endif
 RPATH ?= $(if $(filter /lib% /usr/lib%,$(LIBDIR)),,-Wl,-rpath,$${libdir})
 
 filled = $(patsubst %.in,$(BUILD)/filled/%,$(1))
-FILL = sed $(foreach name,$(FOLDERS) VERSION SONAME RPATH INFO_NAME SYSTEM_LDLIBS,-e 's|@$(name)@|$($(name))|g')
+# $(call fill_with,MORE_VARIABLES) FILE
+fill_with = sed $(foreach name,$(FOLDERS) VERSION SONAME RPATH INFO_NAME SYSTEM_LDLIBS $(1),-e 's|@$(name)@|$($(name))|g')
 
 # Always, as `make install` may name another prefix than `make` did.
 $(BUILD)/filled/%: %.in FORCE
-	@mkdir -p $(@D) && rm -f $@ && $(FILL) $< >$@
+	@mkdir -p $(@D) && rm -f $@ && $(call fill_with,) $< >$@
 
 $(call installs_in,$(call filled,$(wildcard packaging/*.pc.in)),$$(LIBDIR)/pkgconfig,644)
 $(call installs_in,$(call filled,$(wildcard packaging/*.cmake.in)),$$(LIBDIR)/cmake/papimem,644)

@@ -10,4 +10,6 @@ $(call installs_in,$(PLUGIN),$$(LIBDIR),644)
 $(call installs_in,$(call filled,plugin/papimem-plugin.pc.in),$$(LIBDIR)/pkgconfig,644)
 # Apart from our papi.h, so that it finds stock PAPI's.
 $(call installs_in,$(wildcard include/papimem*.h),$$(INCLUDEDIR)/papimem/plugin,644)
+
+include plugin/built_in/build.mk
 endif

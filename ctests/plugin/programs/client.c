@@ -1,4 +1,4 @@
-/* A program for stock PAPI that checks what only the plugin gets right.
+/* A program for stock PAPI that checks what only the plugin, or the component built into PAPI, gets right.
  * With RECORDS_ONLY, it names no call that the plugin lacks. */
 #include <papi.h>
 #include <stdio.h>
@@ -12,6 +12,10 @@
             exit(EXIT_FAILURE);                                     \
         }                                                           \
     } while (0)
+
+#ifndef EVENTS
+#define EVENTS "sde:::memory::"
+#endif
 
 enum { BLOCK = 64 << 20 };
 
@@ -52,8 +56,8 @@ static void check_events(void)
     int set = PAPI_NULL;
 
     EXPECT(PAPI_create_eventset(&set) == PAPI_OK);
-    EXPECT(PAPI_add_named_event(set, "sde:::memory::resident") == PAPI_OK);
-    EXPECT(PAPI_add_named_event(set, "sde:::memory::minor_faults") == PAPI_OK);
+    EXPECT(PAPI_add_named_event(set, EVENTS "resident") == PAPI_OK);
+    EXPECT(PAPI_add_named_event(set, EVENTS "minor_faults") == PAPI_OK);
     EXPECT(PAPI_start(set) == PAPI_OK && PAPI_read(set, before) == PAPI_OK);
     char *volatile block = malloc(BLOCK);
     EXPECT(block);
