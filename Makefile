@@ -84,10 +84,11 @@ $(BUILD)/obj/%.o: %.c
 
 $(STATIC_LIBRARY): $(LIBRARY_OBJECTS)
 
+# Appended, since AIX's ar would replace a member with a later one of the same name.
 $(BUILD)/lib/%.a:
 	@mkdir -p $(@D) && rm -f $@
 	$(SAY) $@
-	$(AR) rcs $@ $^
+	$(AR) qc $@ $^
 
 $(BUILD)/lib/$(SONAME): $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)

@@ -24,6 +24,14 @@ enum event_step { FIRST_EVENT, NEXT_EVENT, NEXT_UNIT_MASK };
 
 enum after_reading { GO_ON, RESTART /* count from zero again */, STOP /* even if the reading fails */ };
 
+/* Whose events a set counts. Zeroed, it is the caller. */
+struct target {
+    pid_t thread;       /* another thread, or for a component of whole processes the one that it belongs to */
+    bool with_children; /* and the threads and processes that it starts from now on */
+    bool whole_cpu;     /* all that runs on `cpu`, in place of the above */
+    int cpu;
+};
+
 struct component {
     const char *name;
     const char *description;
@@ -47,6 +55,8 @@ struct component {
 
     /* Makes stopped counters, or refuses as check_event would. One thread at a time uses them. */
     struct outcome (*open)(const int *events, int count, int domain, void **counters);
+    /* Turns new counters to another target than the caller. After a failure they are closed. It may be NULL. */
+    struct outcome (*aim)(void *counters, struct target target);
     void (*close)(void *counters);
     struct outcome (*start)(void *counters);
     /* Only while started. Gives a value for each event. */

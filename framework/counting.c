@@ -11,13 +11,19 @@ static int admit(const struct event_set *set)
     return set->component < 0 ? PAPI_ENOCMP : PAPI_OK;
 }
 
-/* Every component from `first` on is asked, even after a failure, so that all of them stop or restart. */
-static struct outcome read_running(struct event_set *set, int first, long long *values, enum after_reading then)
+static void forget_written(struct event_set *set)
+{
+    for (int i = 0; i < set->count; i++)
+        set->members[i].written = 0;
+}
+
+/* Every component is asked, even after a failure, so that all of them stop or restart. */
+static struct outcome read_running(struct event_set *set, long long *values, enum after_reading then)
 {
     struct outcome result = SUCCESS;
     long long shares[MOST_EVENTS];
 
-    for (int component = first; component < pmm_component_count; component++) {
+    for (int component = 0; component < pmm_component_count; component++) {
         void *counters = set->parts[component].counters;
         if (!counters)
             continue;
@@ -26,21 +32,13 @@ static struct outcome read_running(struct event_set *set, int first, long long *
             result = taken;
         for (int i = 0, next = 0; taken.code == PAPI_OK && i < set->count; i++) {
             if (set->members[i].event.component == component)
-                values[i] = shares[next++];
+                values[i] =
+                    (long long)((unsigned long long)shares[next++] + (unsigned long long)set->members[i].written);
         }
     }
+    if (then != GO_ON)
+        forget_written(set);
     return result;
-}
-
-static void stop_from(struct event_set *set, int first)
-{
-    long long unused[MOST_EVENTS];
-    read_running(set, first, unused, STOP);
-}
-
-void pmm_stop_parts(struct event_set *set)
-{
-    stop_from(set, 0);
 }
 
 static void read_stopped(struct event_set *set, long long *values, bool restart)
@@ -59,7 +57,7 @@ static int read_set(struct event_set *set, long long *values, bool restart)
     if (admitted != PAPI_OK || !values)
         return pmm_report_code(admitted != PAPI_OK ? admitted : PAPI_EINVAL);
     if (set->running)
-        return pmm_report(read_running(set, 0, values, restart ? RESTART : GO_ON));
+        return pmm_report(read_running(set, values, restart ? RESTART : GO_ON));
     read_stopped(set, values, restart);
     return PAPI_OK;
 }
@@ -75,7 +73,7 @@ int PAPI_start(int set)
         if (self->parts[component].counters)
             started = pmm_components[component]->start(self->parts[component].counters);
         if (started.code != PAPI_OK) {
-            stop_from(self, component + 1);
+            pmm_stop_parts(self, component + 1);
             return pmm_report(started);
         }
     }
@@ -104,6 +102,20 @@ int PAPI_reset(int set)
     return read_set(pmm_set(set), unused, true);
 }
 
+int PAPI_write(int set, long long *values)
+{
+    struct event_set *self = pmm_set(set);
+    long long unused[MOST_EVENTS];
+    int result = read_set(self, values ? unused : NULL, true);
+
+    for (int i = 0; result == PAPI_OK && values && i < self->count; i++) {
+        struct member *member = &self->members[i];
+        if (!member->is_level)
+            *(self->running ? &member->written : &member->at_stop) = values[i];
+    }
+    return result;
+}
+
 int PAPI_accum(int set, long long *sums)
 {
     struct event_set *self = pmm_set(set);
@@ -127,7 +139,7 @@ int PAPI_stop(int set, long long *values)
 
     if (admitted != PAPI_OK || !self->running)
         return pmm_report_code(admitted != PAPI_OK ? admitted : PAPI_ENOTRUN);
-    struct outcome taken = read_running(self, 0, last, STOP);
+    struct outcome taken = read_running(self, last, STOP);
     self->running = false;
     for (int i = 0; i < self->count; i++)
         self->members[i].at_stop = taken.code == PAPI_OK ? last[i] : PAPIMEM_UNKNOWN;

@@ -7,9 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "papi.h"
-
 static atomic_int debug_level = PAPI_QUIET;
+static PAPI_debug_handler_t _Atomic debug_handler;
 
 static const char *const messages[PAPI_NUM_ERRORS] = {
     [-PAPI_OK] = "No error",
@@ -70,15 +69,32 @@ int pmm_debug_level(void)
     return debug_level;
 }
 
+PAPI_debug_option_t pmm_debug_option(void)
+{
+    return (PAPI_debug_option_t){debug_level, debug_handler};
+}
+
+int pmm_set_debug_option(PAPI_debug_option_t option)
+{
+    int result = PAPI_set_debug(option.level);
+
+    if (result == PAPI_OK)
+        debug_handler = option.handler;
+    return result;
+}
+
 int pmm_report_failure(struct outcome failure)
 {
     int level = debug_level;
+    PAPI_debug_handler_t handler = debug_handler;
     int saved_errno = errno;
 
     pmm_result_of(failure);
-    if (level != PAPI_QUIET)
+    if (handler)
+        handler(failure.code);
+    else if (level != PAPI_QUIET)
         PAPI_perror("PAPI error");
-    if (level == PAPI_VERB_ESTOP)
+    if (!handler && level == PAPI_VERB_ESTOP)
         exit(-failure.code);
     errno = saved_errno;
     return failure.code;

@@ -5,8 +5,12 @@
 #include <stddef.h>
 
 #include "common/error.h"
+#include "papi.h"
 
 int pmm_debug_level(void);
+PAPI_debug_option_t pmm_debug_option(void);
+int pmm_set_debug_option(PAPI_debug_option_t option);
+
 int pmm_report_failure(struct outcome failure);
 
 /* Gives the code. A failure is kept for PAPI_perror, and printed or made fatal if PAPI_set_debug asked for that.

@@ -1,8 +1,9 @@
 /* Adding, removing and listing the events of a set. A failure leaves the set as it was. */
+#include "framework/members.h"
+
 #include <string.h>
 
 #include "framework/errors.h"
-#include "framework/sets.h"
 #include "papimem.h"
 
 enum { NOT_A_MEMBER = -1 };
@@ -16,27 +17,91 @@ static int position_of(const struct event_set *set, int code)
     return NOT_A_MEMBER;
 }
 
-/* Gives a component new counters for its events among the first `count` members, but for the one at `left_out`. */
-static struct outcome reopen_part(struct event_set *set, int component, int count, int left_out)
+int pmm_domain_of(const struct event_set *set, int component)
 {
-    struct part *part = &set->parts[component];
+    if (set->domain)
+        return set->domain;
+    return set->parts[component].counters ? set->parts[component].domain : pmm_default_domain(component);
+}
+
+static struct outcome aim(const struct component *component, void *counters, struct target target)
+{
+    if (!target.thread && !target.whole_cpu && !target.with_children)
+        return SUCCESS;
+    return component->aim ? component->aim(counters, target)
+                          : outcome(PAPI_ECMP, "the component counts only for the caller");
+}
+
+static void close_part(int component, struct part part)
+{
+    if (part.counters)
+        pmm_components[component]->close(part.counters);
+}
+
+/* Makes new counters for a component's events among the first `count` members, but for the one at `left_out`. */
+static struct outcome open_part(const struct event_set *set, int component, int count, int left_out, struct part *part)
+{
     int numbers[MOST_EVENTS];
     int chosen = 0;
-    void *counters = NULL;
 
     for (int i = 0; i < count; i++) {
         if (i != left_out && set->members[i].event.component == component)
             numbers[chosen++] = set->members[i].event.number;
     }
-    struct outcome opened =
-        chosen ? pmm_components[component]->open(numbers, chosen, part->domain, &counters) : SUCCESS;
+    *part = (struct part){.domain = pmm_domain_of(set, component)};
+    if (chosen == 0)
+        return SUCCESS;
+    void *counters;
+    struct outcome opened = pmm_components[component]->open(numbers, chosen, part->domain, &counters);
     if (opened.code != PAPI_OK)
         return opened;
-    void *old = part->counters;
-    part->counters = counters;
-    if (old)
-        pmm_components[component]->close(old);
-    return SUCCESS;
+    opened = aim(pmm_components[component], counters, set->target);
+    if (opened.code == PAPI_OK)
+        part->counters = counters;
+    else
+        pmm_components[component]->close(counters);
+    return opened;
+}
+
+static void replace_part(struct event_set *set, int component, struct part part)
+{
+    struct part old = set->parts[component];
+
+    set->parts[component] = part;
+    close_part(component, old);
+}
+
+static struct outcome reopen_part(struct event_set *set, int component, int count, int left_out)
+{
+    struct part part;
+    struct outcome opened = open_part(set, component, count, left_out, &part);
+
+    if (opened.code == PAPI_OK)
+        replace_part(set, component, part);
+    return opened;
+}
+
+struct outcome pmm_reopen_set(struct event_set *set, int domain, struct target target)
+{
+    struct event_set changed = *set;
+    struct part parts[MOST_COMPONENTS] = {{0}};
+    struct outcome opened = SUCCESS;
+
+    changed.domain = domain;
+    changed.target = target;
+    for (int i = 0; i < pmm_component_count && opened.code == PAPI_OK; i++)
+        opened = open_part(&changed, i, set->count, NOT_A_MEMBER, &parts[i]);
+    for (int i = 0; i < pmm_component_count; i++) {
+        if (opened.code == PAPI_OK)
+            replace_part(set, i, parts[i]);
+        else
+            close_part(i, parts[i]);
+    }
+    if (opened.code == PAPI_OK) {
+        set->domain = domain;
+        set->target = target;
+    }
+    return opened;
 }
 
 static int admit_change(const struct event_set *set, int code)
@@ -62,11 +127,9 @@ static struct outcome add_member(struct event_set *set, int code)
     if (set->count == MOST_EVENTS)
         return outcome(PAPI_ECNFLCT, "a set holds 64 events");
 
-    struct part *part = &set->parts[event.component];
-    if (!part->counters)
-        part->domain = pmm_default_domain(event.component);
     bool is_level = pmm_is_level(code);
-    set->members[set->count] = (struct member){code, event, is_level, is_level ? PAPIMEM_UNKNOWN : 0};
+    set->members[set->count] =
+        (struct member){.code = code, .event = event, .is_level = is_level, .at_stop = is_level ? PAPIMEM_UNKNOWN : 0};
     added = reopen_part(set, event.component, set->count + 1, NOT_A_MEMBER);
     if (added.code != PAPI_OK)
         return added;

@@ -1,9 +1,10 @@
-/* PAPI_get_opt and its kin. */
+/* PAPI_get_opt, PAPI_set_opt and their kin. */
 #include <stddef.h>
 
 #include "components/memory/memory.h"
 #include "framework/errors.h"
 #include "framework/registry.h"
+#include "framework/set_options.h"
 
 static int get_component_option(int option, PAPI_option_t *answer, int component)
 {
@@ -40,13 +41,42 @@ int PAPI_get_opt(int option, PAPI_option_t *answer)
     if (option == PAPI_LIB_VERSION)
         return PAPI_VERSION;
     if (option == PAPI_DEBUG && answer) {
-        answer->debug = (PAPI_debug_option_t){.level = pmm_debug_level()};
+        answer->debug = pmm_debug_option();
         return PAPI_OK;
     }
     if (!PAPI_is_initialized())
         return pmm_report_code(PAPI_ENOINIT);
     int result = pmm_memory_option(option, answer);
+    if (result == PAPI_ENOIMPL)
+        result = pmm_get_set_option(option, answer);
     return pmm_report_code(result == PAPI_ENOIMPL ? get_component_option(option, answer, 0) : result);
+}
+
+int PAPI_set_opt(int option, PAPI_option_t *value)
+{
+    if (option != PAPI_DEBUG && !PAPI_is_initialized())
+        return pmm_report_code(PAPI_ENOINIT);
+    if (!value)
+        return pmm_report_code(PAPI_EINVAL);
+    if (option == PAPI_DEBUG)
+        return pmm_set_debug_option(value->debug);
+    if (option == PAPI_DEFDOM)
+        return PAPI_set_cmp_domain(value->defdomain.domain, value->defdomain.def_cidx);
+    if (option == PAPI_DEFGRN)
+        return PAPI_set_cmp_granularity(value->defgranularity.granularity, value->defgranularity.def_cidx);
+    struct outcome changed = pmm_change_set_option(option, value);
+    return pmm_report(changed.code == PAPI_ENOIMPL ? outcome(PAPI_EINVAL, "papimem does not have that option")
+                                                   : changed);
+}
+
+int PAPI_attach(int set, unsigned long thread)
+{
+    return PAPI_set_opt(PAPI_ATTACH, &(PAPI_option_t){.attach = {set, thread}});
+}
+
+int PAPI_detach(int set)
+{
+    return PAPI_set_opt(PAPI_DETACH, &(PAPI_option_t){.attach = {.eventset = set}});
 }
 
 int PAPI_num_cmp_hwctrs(int component)

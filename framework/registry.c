@@ -68,6 +68,13 @@ int pmm_default_domain(int component)
     return states[component].domain;
 }
 
+struct outcome pmm_check_granularity(int granularity, int component)
+{
+    if (granularity == pmm_components[component]->granularity)
+        return SUCCESS;
+    return outcome(PAPI_EINVAL, "the component has no other granularity than its default");
+}
+
 int pmm_find_component(const char *name, size_t length)
 {
     for (int i = 0; i < COMPONENTS; i++) {
@@ -175,4 +182,18 @@ int PAPI_set_cmp_domain(int domain, int component)
 int PAPI_set_domain(int domain)
 {
     return PAPI_set_cmp_domain(domain, 0);
+}
+
+int PAPI_set_cmp_granularity(int granularity, int component)
+{
+    if (!PAPI_is_initialized())
+        return pmm_report_code(PAPI_ENOINIT);
+    if (!pmm_is_component(component))
+        return pmm_report_code(PAPI_ENOCMP);
+    return pmm_report(pmm_check_granularity(granularity, component));
+}
+
+int PAPI_set_granularity(int granularity)
+{
+    return PAPI_set_cmp_granularity(granularity, 0);
 }

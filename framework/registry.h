@@ -20,6 +20,8 @@ void pmm_shut_down_components(void);
 /* PAPI_ECMP_DISABLED unless the component's slots may be called. */
 struct outcome pmm_component_state(int component);
 int pmm_default_domain(int component);
+/* A component has one granularity, and refuses any other. */
+struct outcome pmm_check_granularity(int granularity, int component);
 
 /* The index, or PAPI_ENOCMP. `name` need not be terminated. */
 int pmm_find_component(const char *name, size_t length);

@@ -65,6 +65,16 @@ int PAPI_create_eventset(int *set)
     return pmm_report_code(PAPI_ENOMEM);
 }
 
+void pmm_stop_parts(struct event_set *set, int first)
+{
+    long long unused[MOST_EVENTS];
+
+    for (int i = first; i < pmm_component_count; i++) {
+        if (set->parts[i].counters)
+            pmm_components[i]->read(set->parts[i].counters, unused, STOP);
+    }
+}
+
 static void empty(struct event_set *set)
 {
     for (int i = 0; i < pmm_component_count; i++) {
@@ -73,7 +83,8 @@ static void empty(struct event_set *set)
         if (counters)
             pmm_components[i]->close(counters);
     }
-    set->count = 0;
+    set->count = set->domain = 0;
+    set->target = (struct target){0};
     set->component = PAPI_ENOCMP;
 }
 
@@ -84,7 +95,7 @@ static void destroy(int handle)
         lowest_free = handle;
     struct event_set *set = atomic_exchange(slot_of(handle), NULL);
     if (set->running)
-        pmm_stop_parts(set);
+        pmm_stop_parts(set, 0);
     empty(set);
     free(set);
 }
@@ -167,6 +178,7 @@ int PAPI_state(int set, int *state)
 
     if (!state || !self)
         return pmm_report_code(state ? PAPI_ENOEVST : PAPI_EINVAL);
-    *state = self->running ? PAPI_RUNNING : PAPI_STOPPED;
+    *state = (self->running ? PAPI_RUNNING : PAPI_STOPPED) | (self->target.thread ? PAPI_ATTACHED : 0) |
+             (self->target.whole_cpu ? PAPI_CPU_ATTACHED : 0);
     return PAPI_OK;
 }

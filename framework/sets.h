@@ -10,18 +10,21 @@ struct member {
     int code;
     struct event event;
     bool is_level;
+    long long written; /* by PAPI_write; a running count goes on from it */
     long long at_stop;
 };
 
 /* One component's share of a set. */
 struct part {
     void *counters; /* NULL while the set has none of its events */
-    int domain;
+    int domain;     /* the default when its first event was added */
 };
 
 struct event_set {
     const struct thread *creator;
     int component; /* the one assigned, or that of the first event, or PAPI_ENOCMP */
+    int domain;    /* as PAPI_set_opt chose it, or 0 */
+    struct target target;
     bool running;
     int count;
     struct part parts[MOST_COMPONENTS];
@@ -31,8 +34,9 @@ struct event_set {
 /* NULL for a bad handle. Takes no lock. */
 struct event_set *pmm_set(int handle);
 
-/* For a running set that is about to be destroyed. */
-void pmm_stop_parts(struct event_set *set);
+/* Stops the running counters of the components from `first` on. */
+void pmm_stop_parts(struct event_set *set, int first);
+
 void pmm_destroy_sets_of(const struct thread *creator);
 void pmm_destroy_all_sets(void);
 

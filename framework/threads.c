@@ -7,7 +7,6 @@
 #include "components/lock.h"
 #include "framework/errors.h"
 #include "framework/init.h"
-#include "framework/sets.h"
 
 /* It outlives its thread, so that the others can collect what that one left. */
 struct thread {
@@ -30,14 +29,14 @@ static _Thread_local struct {
 /* The program may hold these for long, so a waiter sleeps. */
 static pthread_mutex_t program_locks[PAPI_NUM_LOCK] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 
-static struct thread *registered_thread(void)
+struct thread *pmm_registered_thread(void)
 {
     return own.generation == generation ? own.thread : NULL;
 }
 
 struct thread *pmm_this_thread(void)
 {
-    struct thread *thread = registered_thread();
+    struct thread *thread = pmm_registered_thread();
 
     if (thread || !(thread = calloc(1, sizeof *thread)))
         return thread;
@@ -59,6 +58,18 @@ static void unlink_thread(struct thread **link)
     free(thread);
 }
 
+void pmm_forget_this_thread(void)
+{
+    struct thread **link = &threads;
+
+    pmm_lock(&lock);
+    while (*link != own.thread)
+        link = &(*link)->next;
+    unlink_thread(link);
+    own.thread = NULL;
+    pmm_unlock(&lock);
+}
+
 void pmm_forget_threads(void)
 {
     pmm_lock(&lock);
@@ -74,23 +85,6 @@ int PAPI_register_thread(void)
     if (!PAPI_is_initialized())
         return pmm_report_code(PAPI_ENOINIT);
     return pmm_this_thread() ? PAPI_OK : pmm_report_code(PAPI_ENOMEM);
-}
-
-int PAPI_unregister_thread(void)
-{
-    struct thread *thread = registered_thread();
-    struct thread **link = &threads;
-
-    if (!thread)
-        return pmm_report(outcome(PAPI_EMISC, "the thread is not registered"));
-    pmm_destroy_sets_of(thread);
-    pmm_lock(&lock);
-    while (*link != thread)
-        link = &(*link)->next;
-    unlink_thread(link);
-    own.thread = NULL;
-    pmm_unlock(&lock);
-    return PAPI_OK;
 }
 
 int PAPI_thread_init(unsigned long (*get_id)(void))

@@ -80,24 +80,52 @@
 #define PAPI_SHLIBINFO     20
 #define PAPI_LIB_VERSION   21
 #define PAPI_COMPONENTINFO 22
-/* Options that programs name, and that get PAPI_EINVAL. */
+/* Options of one event set. PAPI_set_opt changes these, and PAPI_DEBUG, PAPI_DEFDOM and PAPI_DEFGRN. */
 #define PAPI_DETACH     1
-#define PAPI_MULTIPLEX  3
 #define PAPI_DOMAIN     5
 #define PAPI_GRANUL     7
-#define PAPI_DEF_MPX_NS 8
-#define PAPI_PROFIL     12
-#define PAPI_PRELOAD    13
 #define PAPI_ATTACH     19
 #define PAPI_CPU_ATTACH 27
 #define PAPI_INHERIT    28
+/* Options that programs name, and that get PAPI_EINVAL. */
+#define PAPI_MULTIPLEX        3
+#define PAPI_DEF_MPX_NS       8
+#define PAPI_PROFIL           12
+#define PAPI_PRELOAD          13
+#define PAPI_DATA_ADDRESS     23
+#define PAPI_INSTR_ADDRESS    24
+#define PAPI_DEF_ITIMER       25
+#define PAPI_DEF_ITIMER_NS    26
+#define PAPI_USER_EVENTS_FILE 29
+
+#define PAPI_INHERIT_NONE 0
+#define PAPI_INHERIT_ALL  1
+
+/* Flags of features that papimem lacks. Programs keep them in tables and defaults, also where they make no such call.
+ */
+#define PAPI_MULTIPLEX_DEFAULT  0x0
+#define PAPI_MULTIPLEX_FORCE_SW 0x1
+#define PAPI_OVERFLOW_FORCE_SW  0x40
+#define PAPI_OVERFLOW_HARDWARE  0x80
+#define PAPI_PROFIL_POSIX       0x0
+#define PAPI_PROFIL_RANDOM      0x1
+#define PAPI_PROFIL_WEIGHTED    0x2
+#define PAPI_PROFIL_COMPRESS    0x4
+#define PAPI_PROFIL_BUCKET_16   0x8
+#define PAPI_PROFIL_BUCKET_32   0x10
+#define PAPI_PROFIL_BUCKET_64   0x20
+#define PAPI_PROFIL_FORCE_SW    0x40
+#define PAPI_PROFIL_DATA_EAR    0x80
+#define PAPI_PROFIL_INST_EAR    0x100
+#define PAPI_PROFIL_BUCKETS     (PAPI_PROFIL_BUCKET_16 | PAPI_PROFIL_BUCKET_32 | PAPI_PROFIL_BUCKET_64)
+#define PAPI_INIT_SLOTS         64
 
 /* Levels for PAPI_set_debug. */
 #define PAPI_QUIET      0
 #define PAPI_VERB_ECONT 1 /* print each failure */
 #define PAPI_VERB_ESTOP 2 /* print it and exit */
 
-/* Bits of PAPI_state. Only the first two occur. */
+/* Bits of PAPI_state. Those from PAPI_PAUSED to PAPI_MULTIPLEXING never occur. */
 #define PAPI_STOPPED      0x01
 #define PAPI_RUNNING      0x02
 #define PAPI_PAUSED       0x04
@@ -172,6 +200,10 @@
 #define PAPI_NTV_ENUM_DEAR          24
 #define PAPI_NTV_ENUM_GROUPS        25
 #define PAPI_ENUM_ALL               PAPI_ENUM_EVENTS
+
+/* Where the code of a native event of IBM's POWER has its group. No event of ours has one. */
+#define PAPI_NTV_GROUP_AND_MASK 0x00FF0000
+#define PAPI_NTV_GROUP_SHIFT    16
 
 /* Bits of PAPI_event_info_t.event_type. */
 #define PAPI_PRESET_BIT_MSC  (1 << PAPI_PRESET_ENUM_MSC)
@@ -467,13 +499,89 @@ typedef struct _papi_debug_option {
     PAPI_debug_handler_t handler;
 } PAPI_debug_option_t;
 
+typedef struct _papi_domain_option {
+    int def_cidx; /* the component, for PAPI_DEFDOM */
+    int eventset; /* for PAPI_DOMAIN */
+    int domain;
+} PAPI_domain_option_t;
+
+typedef struct _papi_granularity_option {
+    int def_cidx;
+    int eventset;
+    int granularity;
+} PAPI_granularity_option_t;
+
+typedef struct _papi_inherit_option {
+    int eventset;
+    int inherit;
+} PAPI_inherit_option_t;
+
+typedef struct _papi_attach_option {
+    int eventset;
+    unsigned long tid;
+} PAPI_attach_option_t;
+
+typedef struct _papi_cpu_option {
+    int eventset;
+    unsigned int cpu_num;
+} PAPI_cpu_option_t;
+
+/* The types from here to the union belong to features that papimem lacks. */
+typedef struct _papi_multiplex_option {
+    int eventset;
+    int ns;
+    int flags;
+} PAPI_multiplex_option_t;
+
+typedef struct _papi_mpx_info {
+    int timer_sig;
+    int timer_num;
+    int timer_us;
+} PAPI_mpx_info_t;
+
+typedef struct _papi_itimer_option {
+    int itimer_num;
+    int itimer_sig;
+    int ns;
+    int flags;
+} PAPI_itimer_option_t;
+
+typedef struct _papi_addr_range_option {
+    int eventset;
+    vptr_t start;
+    vptr_t end;
+    int start_off;
+    int end_off;
+} PAPI_addr_range_option_t;
+
+typedef struct _papi_sprofil {
+    void *pr_base;
+    unsigned pr_size;
+    vptr_t pr_off;
+    unsigned pr_scale;
+} PAPI_sprofil_t;
+
+typedef void (*PAPI_overflow_handler_t)(int set, void *address, long long overflowed, void *context);
+typedef char *PAPI_user_defined_events_file_t;
+
 typedef union {
     PAPI_preload_info_t preload;
     PAPI_debug_option_t debug;
+    PAPI_inherit_option_t inherit;
+    PAPI_granularity_option_t granularity;
+    PAPI_granularity_option_t defgranularity;
+    PAPI_domain_option_t domain;
+    PAPI_domain_option_t defdomain;
+    PAPI_attach_option_t attach;
+    PAPI_cpu_option_t cpu;
+    PAPI_multiplex_option_t multiplex;
+    PAPI_itimer_option_t itimer;
     PAPI_hw_info_t *hw_info;
     PAPI_shlib_info_t *shlib_info;
     PAPI_exe_info_t *exe_info;
     PAPI_component_info_t *cmp_info;
+    PAPI_addr_range_option_t addr;
+    PAPI_user_defined_events_file_t events_file;
 } PAPI_option_t;
 
 #ifdef __GNUC__
@@ -501,6 +609,7 @@ const PAPI_shlib_info_t *PAPI_get_shared_lib_info(void);
 
 int PAPI_get_opt(int option, PAPI_option_t *answer);
 int PAPI_get_cmp_opt(int option, PAPI_option_t *answer, int component);
+int PAPI_set_opt(int option, PAPI_option_t *value);
 int PAPI_set_debug(int level);
 
 /* Components. Only a library that is not initialized can disable one. */
@@ -514,6 +623,9 @@ int PAPI_num_cmp_hwctrs(int component);
 /* For the event sets that are filled afterwards. */
 int PAPI_set_domain(int domain);
 int PAPI_set_cmp_domain(int domain, int component);
+/* These succeed only for the granularity that the component has. */
+int PAPI_set_granularity(int granularity);
+int PAPI_set_cmp_granularity(int granularity, int component);
 
 /* Events. A query succeeds if this process can count the event on this machine. */
 int PAPI_query_event(int code);
@@ -544,6 +656,9 @@ int PAPI_num_events(int set);
 /* `*count` is the room in `codes`, and then the number listed. With no room, it becomes the number in the set. */
 int PAPI_list_events(int set, int *codes, int *count);
 int PAPI_state(int set, int *state);
+/* Has a stopped set count another thread, by its id in the kernel, or the caller again. */
+int PAPI_attach(int set, unsigned long thread);
+int PAPI_detach(int set);
 
 /* Counting. Values come in the order of adding. Counts run from start, reset or accum; levels are as they stand. */
 int PAPI_start(int set);
@@ -551,6 +666,8 @@ int PAPI_read(int set, long long *values);
 int PAPI_read_ts(int set, long long *values, long long *real_cycles);
 int PAPI_accum(int set, long long *sums);
 int PAPI_reset(int set);
+/* Counts go on from these values. Those in the places of levels are ignored. */
+int PAPI_write(int set, long long *values);
 int PAPI_stop(int set, long long *values);
 
 /* Regions, which nest in each thread and need no init. Their figures are written as JSON when the program exits, and

@@ -11,6 +11,10 @@
 
 #define PAPI_MAX_PRESET_EVENTS 128
 #define PAPI_END_idx           108 /* presets that have a name */
+#define PAPI_END               (PAPI_PRESET_MASK | PAPI_END_idx)
+
+#define PAPI_MAX_USER_EVENTS     50
+#define USER_EVENT_OPERATION_LEN 512
 
 /* Every preset has a name and a description; PAPI_query_event tells which can be counted. */
 #define PAPI_L1_DCM  (PAPI_PRESET_MASK | 0x00)
@@ -121,5 +125,29 @@
 #define PAPI_VEC_SP  (PAPI_PRESET_MASK | 0x69)
 #define PAPI_VEC_DP  (PAPI_PRESET_MASK | 0x6a)
 #define PAPI_REF_CYC (PAPI_PRESET_MASK | 0x6b)
+
+/* The same without PAPI_PRESET_MASK, for tables of presets. */
+/* clang-format off */
+enum {
+    PAPI_L1_DCM_idx, PAPI_L1_ICM_idx, PAPI_L2_DCM_idx, PAPI_L2_ICM_idx, PAPI_L3_DCM_idx, PAPI_L3_ICM_idx,
+    PAPI_L1_TCM_idx, PAPI_L2_TCM_idx, PAPI_L3_TCM_idx, PAPI_CA_SNP_idx, PAPI_CA_SHR_idx, PAPI_CA_CLN_idx,
+    PAPI_CA_INV_idx, PAPI_CA_ITV_idx, PAPI_L3_LDM_idx, PAPI_L3_STM_idx, PAPI_BRU_IDL_idx, PAPI_FXU_IDL_idx,
+    PAPI_FPU_IDL_idx, PAPI_LSU_IDL_idx, PAPI_TLB_DM_idx, PAPI_TLB_IM_idx, PAPI_TLB_TL_idx, PAPI_L1_LDM_idx,
+    PAPI_L1_STM_idx, PAPI_L2_LDM_idx, PAPI_L2_STM_idx, PAPI_BTAC_M_idx, PAPI_PRF_DM_idx, PAPI_L3_DCH_idx,
+    PAPI_TLB_SD_idx, PAPI_CSR_FAL_idx, PAPI_CSR_SUC_idx, PAPI_CSR_TOT_idx, PAPI_MEM_SCY_idx, PAPI_MEM_RCY_idx,
+    PAPI_MEM_WCY_idx, PAPI_STL_ICY_idx, PAPI_FUL_ICY_idx, PAPI_STL_CCY_idx, PAPI_FUL_CCY_idx, PAPI_HW_INT_idx,
+    PAPI_BR_UCN_idx, PAPI_BR_CN_idx, PAPI_BR_TKN_idx, PAPI_BR_NTK_idx, PAPI_BR_MSP_idx, PAPI_BR_PRC_idx,
+    PAPI_FMA_INS_idx, PAPI_TOT_IIS_idx, PAPI_TOT_INS_idx, PAPI_INT_INS_idx, PAPI_FP_INS_idx, PAPI_LD_INS_idx,
+    PAPI_SR_INS_idx, PAPI_BR_INS_idx, PAPI_VEC_INS_idx, PAPI_RES_STL_idx, PAPI_FP_STAL_idx, PAPI_TOT_CYC_idx,
+    PAPI_LST_INS_idx, PAPI_SYC_INS_idx, PAPI_L1_DCH_idx, PAPI_L2_DCH_idx, PAPI_L1_DCA_idx, PAPI_L2_DCA_idx,
+    PAPI_L3_DCA_idx, PAPI_L1_DCR_idx, PAPI_L2_DCR_idx, PAPI_L3_DCR_idx, PAPI_L1_DCW_idx, PAPI_L2_DCW_idx,
+    PAPI_L3_DCW_idx, PAPI_L1_ICH_idx, PAPI_L2_ICH_idx, PAPI_L3_ICH_idx, PAPI_L1_ICA_idx, PAPI_L2_ICA_idx,
+    PAPI_L3_ICA_idx, PAPI_L1_ICR_idx, PAPI_L2_ICR_idx, PAPI_L3_ICR_idx, PAPI_L1_ICW_idx, PAPI_L2_ICW_idx,
+    PAPI_L3_ICW_idx, PAPI_L1_TCH_idx, PAPI_L2_TCH_idx, PAPI_L3_TCH_idx, PAPI_L1_TCA_idx, PAPI_L2_TCA_idx,
+    PAPI_L3_TCA_idx, PAPI_L1_TCR_idx, PAPI_L2_TCR_idx, PAPI_L3_TCR_idx, PAPI_L1_TCW_idx, PAPI_L2_TCW_idx,
+    PAPI_L3_TCW_idx, PAPI_FML_INS_idx, PAPI_FAD_INS_idx, PAPI_FDV_INS_idx, PAPI_FSQ_INS_idx, PAPI_FNV_INS_idx,
+    PAPI_FP_OPS_idx, PAPI_SP_OPS_idx, PAPI_DP_OPS_idx, PAPI_VEC_SP_idx, PAPI_VEC_DP_idx, PAPI_REF_CYC_idx,
+};
+/* clang-format on */
 
 #endif

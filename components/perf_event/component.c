@@ -20,8 +20,7 @@ static struct outcome encode(int event, int domain, struct event_terms *terms)
 {
     if (event < 0)
         return pmm_encode_preset(event, domain, terms);
-    terms->count = 1;
-    struct outcome encoded = pmm_encode_native(event, domain, terms->requests);
+    struct outcome encoded = pmm_encode_native(event, domain, terms);
     if (encoded.code == PAPI_OK && happens_in_kernel(terms->requests))
         terms->requests->exclude_kernel = 0;
     return encoded;
@@ -29,10 +28,10 @@ static struct outcome encode(int event, int domain, struct event_terms *terms)
 
 static struct outcome check_event(int event, int domain)
 {
-    struct event_terms terms;
+    struct event_terms terms = {0};
     struct outcome encoded = encode(event, domain, &terms);
 
-    return encoded.code == PAPI_OK ? pmm_try_counter(terms.requests) : encoded;
+    return encoded.code == PAPI_OK ? pmm_try_event(&terms) : encoded;
 }
 
 static struct outcome open_events(const int *events, int count, int domain, void **counters)
@@ -74,7 +73,7 @@ static void describe(PAPI_component_info_t *info)
         pmm_copy_text(info->disabled_reason, sizeof info->disabled_reason, access.reason ? access.reason : "");
         return;
     }
-    info->cntr_umasks = 1;
+    info->cntr_umasks = info->attach = info->cpu = info->inherit = 1;
     info->num_cntrs = count_hardware_counters();
     for (int index = 0; index < PAPI_END_idx; index++)
         info->num_preset_events += check_event(PAPI_PRESET_MASK | index, PAPI_DOM_USER).code == PAPI_OK;
@@ -97,6 +96,7 @@ const struct component pmm_perf_event_component = {
     .describe_event = pmm_describe_native,
     .check_event = check_event,
     .open = open_events,
+    .aim = pmm_aim_group,
     .close = pmm_close_group,
     .start = pmm_start_group,
     .read = pmm_read_group,

@@ -10,11 +10,7 @@
 
 #include "substrate/substrate.h"
 
-/* The program may close our descriptors. Asking before each read whether one is still ours would cost half as much
- * again, so they sit above the numbers that it is likely to reuse, and what is read must carry the counter's id. */
-enum { HIGH_DESCRIPTOR = 512 };
-
-enum { MOST_COUNTERS = MOST_EVENTS * MOST_TERMS };
+enum { MOST_COUNTERS = MOST_EVENTS * MOST_TERMS, ANY_CPU = -1, ANY_THREAD = -1, NO_LEADER = -1 };
 
 struct counter {
     struct counter_request request;
@@ -34,7 +30,9 @@ struct reading {
 
 struct group {
     unsigned epoch;       /* of the process that opened the counters */
-    unsigned long thread; /* the one that they count */
+    unsigned long thread; /* the one that opened them */
+    struct target target;
+    int cpu; /* the only one on which they count, or ANY_CPU */
     uint64_t enabled_at_start;
     uint64_t running_at_start;
     int count;
@@ -43,6 +41,7 @@ struct group {
 };
 
 static const struct outcome too_many = {PAPI_ECNFLCT, "the CPU has too few free counters for these events"};
+static const struct outcome two_cpus = {PAPI_ECNFLCT, "the counters of a set must all name the same CPU, or none"};
 static const struct outcome closed = {PAPI_ECLOST, "the program closed the counters' descriptors"};
 
 /* Unlike a thread's id, it is never used again. */
@@ -78,16 +77,16 @@ static struct outcome refusal(void)
     }
 }
 
-static int open_descriptor(struct counter_request request, int leader)
+static int open_descriptor(struct counter_request request, pid_t thread, int cpu, int leader)
 {
     request.size = sizeof request;
-    request.disabled = request.pinned = leader < 0;
-    return (int)syscall(SYS_perf_event_open, &request, 0L, -1L, (long)leader, (long)FLAG_FD_CLOEXEC);
+    request.disabled = request.pinned = leader == NO_LEADER;
+    return (int)syscall(SYS_perf_event_open, &request, (long)thread, (long)cpu, (long)leader, (long)FLAG_FD_CLOEXEC);
 }
 
-struct outcome pmm_try_counter(const struct counter_request *request)
+static struct outcome try_on(int cpu, const struct counter_request *request)
 {
-    int descriptor = open_descriptor(*request, -1);
+    int descriptor = open_descriptor(*request, 0, cpu, NO_LEADER);
 
     if (descriptor < 0)
         return refusal();
@@ -95,14 +94,26 @@ struct outcome pmm_try_counter(const struct counter_request *request)
     return SUCCESS;
 }
 
-static int move_up(int descriptor)
+static int cpu_of(const struct event_terms *event)
 {
-    int higher = fcntl(descriptor, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    return event->on_one_cpu ? event->cpu : ANY_CPU;
+}
 
-    if (higher < 0 && descriptor > STDERR_FILENO)
+struct outcome pmm_try_counter(const struct counter_request *request)
+{
+    return try_on(ANY_CPU, request);
+}
+
+struct outcome pmm_try_event(const struct event_terms *event)
+{
+    return try_on(cpu_of(event), event->requests);
+}
+
+static int move_above_stderr(int descriptor)
+{
+    if (descriptor > STDERR_FILENO)
         return descriptor;
-    if (higher < 0)
-        higher = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int higher = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     close(descriptor);
     return higher;
 }
@@ -113,6 +124,7 @@ static bool get_id(int descriptor, uint64_t *id)
     return syscall(SYS_ioctl, (long)descriptor, (unsigned long)EVENT_IOC_ID, id) == 0;
 }
 
+/* The program may have closed the descriptor and reused its number. No two counters ever have the same id. */
 static bool is_ours(const struct counter *counter)
 {
     uint64_t id = 0;
@@ -143,14 +155,17 @@ static struct outcome open_counter(struct group *group, struct counter *counter)
 
     counter->request.read_format =
         FORMAT_TOTAL_TIME_ENABLED | FORMAT_TOTAL_TIME_RUNNING | FORMAT_ID | (group->count > 1 ? FORMAT_GROUP : 0);
-    int descriptor = open_descriptor(counter->request, leads ? -1 : group->counters->descriptor);
+    counter->request.inherit = group->target.with_children;
+    int descriptor = open_descriptor(counter->request, group->target.whole_cpu ? ANY_THREAD : group->target.thread,
+                                     group->cpu, leads ? NO_LEADER : group->counters->descriptor);
     if (descriptor < 0) {
         /* A full group gets the same errno as an event that does not exist. */
         struct outcome refused = refusal();
-        return !leads && refused.code == PAPI_ENOEVNT && pmm_try_counter(&counter->request).code == PAPI_OK ? too_many
-                                                                                                            : refused;
+        return !leads && refused.code == PAPI_ENOEVNT && try_on(group->cpu, &counter->request).code == PAPI_OK
+                   ? too_many
+                   : refused;
     }
-    counter->descriptor = move_up(descriptor);
+    counter->descriptor = move_above_stderr(descriptor);
     if (counter->descriptor < 0)
         return outcome(PAPI_ESYS, NULL);
     if (!get_id(counter->descriptor, &counter->id)) {
@@ -180,8 +195,8 @@ static inline struct outcome take_reading(const struct group *group, struct read
     bool alone = group->count == 1;
     size_t size = offsetof(struct reading, values_and_ids) + (alone ? 1 : 2 * (size_t)group->count) * sizeof(uint64_t);
 
-    /* A low limit on descriptors left it where the program is likely to reuse the number. */
-    if (group->counters->descriptor < HIGH_DESCRIPTOR && !is_ours(group->counters))
+    /* Reading what the program has put there would eat its data, or wait for its pipe. */
+    if (!is_ours(group->counters))
         return closed;
     ssize_t got = read(group->counters->descriptor, reading, size);
 
@@ -219,7 +234,8 @@ struct outcome pmm_start_group(void *group)
 {
     struct group *self = group;
     struct reading reading;
-    bool usable = self->opened > 0 && !is_inherited(self) && self->thread == this_thread();
+    bool follows_caller = !self->target.thread && !self->target.whole_cpu;
+    bool usable = self->opened > 0 && !is_inherited(self) && (!follows_caller || self->thread == this_thread());
 
     for (int i = 0; usable && i < self->count; i++)
         usable = is_ours(&self->counters[i]);
@@ -251,7 +267,7 @@ struct outcome pmm_read_group(void *group, long long *values, enum after_reading
 
     uint64_t enabled = reading.time_enabled - self->enabled_at_start;
     uint64_t running = reading.time_running - self->running_at_start;
-    if (running < enabled - enabled / 1024)
+    if (self->cpu == ANY_CPU && running < enabled - enabled / 1024)
         taken = outcome(PAPI_ECLOST, "the thread ran where its counters could not, as on another kind of core");
     for (int i = 0, event = -1; i < self->count; i++) {
         const struct counter *counter = &self->counters[i];
@@ -285,15 +301,44 @@ static struct outcome open_and_try(struct group *group)
     return started;
 }
 
+struct outcome pmm_aim_group(void *group, struct target target)
+{
+    struct group *self = group;
+
+    if (target.whole_cpu && self->cpu != ANY_CPU && self->cpu != target.cpu)
+        return two_cpus;
+    self->target = target;
+    if (target.whole_cpu)
+        self->cpu = target.cpu;
+    struct outcome opened = open_counters(self);
+    /* The same events have just been opened for the caller. */
+    if (opened.code == PAPI_ENOEVNT)
+        return target.whole_cpu ? outcome(PAPI_EINVAL, "no such CPU is online")
+                                : outcome(PAPI_ENOSUPP, "this kernel lets children inherit only a lone counter");
+    if (opened.code == PAPI_EPERM && target.thread)
+        opened.reason = "the thread is another user's, or may not be traced";
+    return opened;
+}
+
 struct outcome pmm_open_group(const struct event_terms *events, int count, void **group)
 {
-    struct group *self = calloc(1, sizeof *self + (size_t)count * MOST_TERMS * sizeof *self->counters);
+    for (int event = 1; event < count; event++) {
+        if (cpu_of(&events[event]) != cpu_of(events))
+            return two_cpus;
+    }
 
+    struct group *self = calloc(1, sizeof *self + (size_t)count * MOST_TERMS * sizeof *self->counters);
     if (!self)
         return outcome(PAPI_ENOMEM, NULL);
+    self->cpu = cpu_of(events);
     for (int event = 0; event < count; event++) {
         for (int term = 0; term < events[event].count; term++)
             self->counters[self->count++] = (struct counter){.request = events[event].requests[term], .event = event};
+    }
+    /* The kernel gives the CPU's counters to a whole group or not at all, and takes that wish from its leader. */
+    for (int i = 1; i < self->count; i++) {
+        self->counters->request.exclusive |= self->counters[i].request.exclusive;
+        self->counters[i].request.exclusive = 0;
     }
 
     struct outcome opened = open_and_try(self);

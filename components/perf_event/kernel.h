@@ -14,7 +14,8 @@ struct counter_request {
     uint64_t sample_type;
     uint64_t read_format;
     uint64_t disabled : 1, inherit : 1, pinned : 1, exclusive : 1;
-    uint64_t exclude_user : 1, exclude_kernel : 1, exclude_hv : 1, : 13, exclude_guest : 1, : 43;
+    uint64_t exclude_user : 1, exclude_kernel : 1, exclude_hv : 1, : 3, freq : 1, : 4, precise_ip : 2, : 3;
+    uint64_t exclude_guest : 1, : 43;
     uint32_t wakeup_events;
     uint32_t bp_type;
     uint64_t config1;

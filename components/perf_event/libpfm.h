@@ -8,7 +8,7 @@
 #include "common/error.h"
 #include "components/perf_event/kernel.h"
 
-enum { LIBPFM_OS_PERF_EVENT = 1, LIBPFM_PMU_TYPE_UNCORE = 2, LIBPFM_ATTR_UMASK = 1 };
+enum { LIBPFM_OS_PERF_EVENT_EXT = 2, LIBPFM_PMU_TYPE_UNCORE = 2, LIBPFM_ATTR_UMASK = 1 };
 enum { LIBPFM_ERR_INVAL = -2, LIBPFM_ERR_NOTFOUND = -4, LIBPFM_ERR_NOMEM = -7 };
 enum { LIBPFM_PLM0 = 0x1, LIBPFM_PLM3 = 0x8, LIBPFM_PLMH = 0x10 };
 

@@ -93,15 +93,21 @@ static int number_native(const char *name, const char *description, struct place
     return PAPI_OK;
 }
 
-static struct outcome encode(const char *name, int domain, struct counter_request *request, int *index)
+static struct outcome encode(const char *name, int domain, struct event_terms *terms, int *index)
 {
-    struct libpfm_encoding encoding = {.attr = request, .size = sizeof encoding};
+    struct counter_request *request = terms->requests;
+    struct libpfm_encoding encoding = {.attr = request, .size = sizeof encoding, .cpu = -1};
     int levels = (domain & PAPI_DOM_USER ? LIBPFM_PLM3 : 0) | (domain & PAPI_DOM_KERNEL ? LIBPFM_PLM0 : 0) |
                  (domain & PAPI_DOM_SUPERVISOR ? LIBPFM_PLMH : 0);
 
     *request = (struct counter_request){.size = sizeof *request};
-    int code = pfm.get_os_event_encoding(name, levels, LIBPFM_OS_PERF_EVENT, &encoding);
+    int code = pfm.get_os_event_encoding(name, levels, LIBPFM_OS_PERF_EVENT_EXT, &encoding);
     *index = encoding.idx;
+    terms->count = 1;
+    terms->on_one_cpu = encoding.cpu >= 0;
+    terms->cpu = encoding.cpu;
+    /* These say when to take samples. Nobody would read them, and the kernel pauses a counter that takes too many. */
+    request->sample_period = request->freq = request->precise_ip = 0;
     if (code == LIBPFM_ERR_NOMEM)
         return outcome(PAPI_ENOMEM, NULL);
     if (code == LIBPFM_ERR_NOTFOUND || code == LIBPFM_ERR_INVAL)
@@ -111,7 +117,7 @@ static struct outcome encode(const char *name, int domain, struct counter_reques
 
 static struct outcome find(const char *name, int *event)
 {
-    struct counter_request request;
+    struct event_terms terms;
     struct libpfm_event info = {.size = sizeof info};
     int index;
 
@@ -125,10 +131,10 @@ static struct outcome find(const char *name, int *event)
     }
     struct outcome found = pmm_load_libpfm(&pfm);
     if (found.code == PAPI_OK)
-        found = encode(name, PAPI_DOM_USER, &request, &index);
+        found = encode(name, PAPI_DOM_USER, &terms, &index);
     if (found.code != PAPI_OK)
         return found;
-    if (pfm.get_event_info(index, LIBPFM_OS_PERF_EVENT, &info) != 0)
+    if (pfm.get_event_info(index, LIBPFM_OS_PERF_EVENT_EXT, &info) != 0)
         return outcome(PAPI_ENOEVNT, NULL);
     return outcome(number_native(name, info.desc, (struct place){index, NO_MASK, false}, event), NULL);
 }
@@ -149,7 +155,7 @@ static bool look_up(int index, struct libpfm_event *info, struct libpfm_pmu *pmu
 {
     *info = (struct libpfm_event){.size = sizeof *info};
     *pmu = (struct libpfm_pmu){.size = sizeof *pmu};
-    return pfm.get_event_info(index, LIBPFM_OS_PERF_EVENT, info) == 0 && pfm.get_pmu_info(info->pmu, pmu) == 0;
+    return pfm.get_event_info(index, LIBPFM_OS_PERF_EVENT_EXT, info) == 0 && pfm.get_pmu_info(info->pmu, pmu) == 0;
 }
 
 static int step_to_mask(int index, int mask, int *event)
@@ -162,7 +168,7 @@ static int step_to_mask(int index, int mask, int *event)
         return PAPI_ENOEVNT;
     while (++mask < info.nattrs) {
         struct libpfm_attribute attribute = {.size = sizeof attribute};
-        if (pfm.get_event_attr_info(index, mask, LIBPFM_OS_PERF_EVENT, &attribute) == 0 &&
+        if (pfm.get_event_attr_info(index, mask, LIBPFM_OS_PERF_EVENT_EXT, &attribute) == 0 &&
             attribute.type == LIBPFM_ATTR_UMASK) {
             snprintf(name, sizeof name, "%s::%s:%s", pmu.name, info.name, attribute.name);
             return number_native(name, attribute.desc, (struct place){index, mask, true}, event);
@@ -223,13 +229,13 @@ int pmm_describe_native(int event, struct event_facts *facts)
     return known ? PAPI_OK : PAPI_ENOEVNT;
 }
 
-struct outcome pmm_encode_native(int event, int domain, struct counter_request *request)
+struct outcome pmm_encode_native(int event, int domain, struct event_terms *terms)
 {
     int index;
 
     pmm_lock(&lock);
     struct outcome encoded =
-        exists(event) ? encode(natives[event].name, domain, request, &index) : outcome(PAPI_ENOEVNT, NULL);
+        exists(event) ? encode(natives[event].name, domain, terms, &index) : outcome(PAPI_ENOEVNT, NULL);
     pmm_unlock(&lock);
     return encoded;
 }

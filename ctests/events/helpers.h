@@ -16,6 +16,12 @@ int shut_down_library(void **state);
 int set_of(const char *const *names);
 int code_of(const char *name);
 
+enum { PAGES = 4096 };
+
+#define needs_event(name) skip_if(PAPI_query_named_event(name) != PAPI_OK, "cannot count " name)
+/* A sanitizer's shadow pages fault too. */
+#define assert_faults(count) assert_in_range(count, PAGES, PAGES + (under_sanitizer() ? 4 * PAGES : 20))
+
 /* Maps and writes to that many new small pages, which stay. */
 void touch_pages(long long pages);
 

@@ -8,7 +8,7 @@
 
 #include "ctests/events/helpers.h"
 
-enum { PAGES = 4096, SLACK = 1024 /* pages of the kernel's batched counts, and of a sanitizer's shadow */ };
+enum { SLACK = 1024 /* pages of the kernel's batched counts, and of a sanitizer's shadow */ };
 
 #define needs_exact_figures() skip_if(under_emulator() || under_sanitizer(), "the figures include another's memory")
 

@@ -1,18 +1,14 @@
 /* The kernel's counters. The hardware cases need a PMU, which the arm64 guest of `make test-vm` has. */
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "ctests/events/helpers.h"
-#include "ctests/support/child.h"
 
-enum { PAGES = 2000, DESCRIPTORS = 1024, FEW_DESCRIPTORS = 64, NOBODY = 65534 };
-
-#define needs_event(name) skip_if(PAPI_query_named_event(name) != PAPI_OK, "cannot count " name)
-/* A sanitizer's shadow pages fault too. */
-#define assert_faults(count) assert_in_range(count, PAGES, PAGES + (under_sanitizer() ? 4 * PAGES : 20))
+enum { DESCRIPTORS = 1024, NOBODY = 65534 };
 
 TEST(one_set_mixes_components_in_the_order_of_adding)
 {
@@ -142,24 +138,77 @@ TEST(closed_descriptors_are_an_error_and_their_successors_are_left_alone)
     assert_int_equal(in_forked_child(close_all_and_recover, SET_OF("perf::PAGE-FAULTS")), 0);
 }
 
-static int reuse_under_a_low_limit(int set)
+/* The pipe blocks once it is empty, so a read of it would end in the alarm. */
+static int reuse_every_number(int set)
 {
     long long faults;
     int ends[2];
     char byte;
 
-    limit_descriptors(FEW_DESCRIPTORS);
-    if (pipe2(ends, O_NONBLOCK) != 0 || write(ends[1], "x", 1) != 1 || count_anew(set) || PAPI_start(set) != PAPI_OK)
+    alarm(60);
+    if (pipe(ends) != 0 || write(ends[1], "x", 1) != 1 || count_anew(set) || PAPI_start(set) != PAPI_OK)
         return 1;
-    for (int descriptor = ends[1] + 1; descriptor < FEW_DESCRIPTORS; descriptor++)
-        dup2(ends[0], descriptor);
-    return PAPI_read(set, &faults) != PAPI_ECLOST || read(ends[0], &byte, 1) != 1;
+    for (int descriptor = 3; descriptor < DESCRIPTORS; descriptor++) {
+        if (descriptor != ends[1])
+            dup2(ends[0], descriptor);
+    }
+    if (PAPI_read(set, &faults) != PAPI_ECLOST || PAPI_reset(set) != PAPI_ECLOST || read(ends[0], &byte, 1) != 1)
+        return 2;
+    return PAPI_read(set, &faults) != PAPI_ECLOST || PAPI_stop(set, &faults) != PAPI_ECLOST;
 }
 
-TEST(a_low_descriptor_that_was_reused_is_not_read)
+TEST(a_descriptor_that_was_reused_is_not_read)
 {
     needs_event("perf::PAGE-FAULTS");
-    assert_int_equal(in_forked_child(reuse_under_a_low_limit, SET_OF("perf::PAGE-FAULTS")), 0);
+    assert_int_equal(in_forked_child(reuse_every_number, SET_OF("perf::PAGE-FAULTS")), 0);
+}
+
+TEST(the_modifiers_of_the_kernels_interface_are_taken)
+{
+    needs_event("perf::PAGE-FAULTS");
+    int set = SET_OF("perf::PAGE-FAULTS:period=1", "perf::PAGE-FAULTS:freq=100", "perf::PAGE-FAULTS:excl=1",
+                     "perf::PAGE-FAULTS:pinned=1", "perf::PAGE-FAULTS:u=1:k=0");
+    long long faults[5];
+
+    assert_int_equal(PAPI_add_named_event(set, "perf::PAGE-FAULTS:nothing=1"), PAPI_EATTR);
+    assert_ok(PAPI_start(set));
+    touch_pages(PAGES);
+    assert_ok(PAPI_stop(set, faults));
+    for (int i = 0; i < 5; i++)
+        assert_faults(faults[i]);
+}
+
+static void touch_pages_on(int cpu)
+{
+    cpu_set_t only;
+
+    CPU_ZERO(&only);
+    CPU_SET(cpu, &only);
+    assert_int_equal(sched_setaffinity(0, sizeof only, &only), 0);
+    touch_pages(PAGES);
+}
+
+TEST(an_event_that_names_a_cpu_counts_only_there)
+{
+    needs_event("perf::PAGE-FAULTS");
+    cpu_set_t allowed;
+    char name[64];
+    int here = sched_getcpu();
+    long long faults;
+
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    snprintf(name, sizeof name, "perf::PAGE-FAULTS:cpu=%d", here);
+    int set = SET_OF(name);
+    assert_int_equal(PAPI_add_named_event(set, "perf::TASK-CLOCK"), PAPI_ECNFLCT);
+    assert_int_equal(PAPI_query_named_event("perf::PAGE-FAULTS:cpu=99999"), PAPI_ENOEVNT);
+    assert_ok(PAPI_start(set));
+    for (int cpu = 0, others = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (cpu == here || (CPU_ISSET(cpu, &allowed) && others++ < 8))
+            touch_pages_on(cpu);
+    }
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    assert_ok(PAPI_stop(set, &faults));
+    assert_faults(faults);
 }
 
 TEST(what_cannot_be_counted_is_refused_with_a_reason)
@@ -296,7 +345,9 @@ int main(void)
         INITIALIZED(a_set_counts_the_thread_that_starts_it),
         INITIALIZED(a_forked_child_neither_reads_nor_stops_the_parents_counters),
         INITIALIZED(closed_descriptors_are_an_error_and_their_successors_are_left_alone),
-        INITIALIZED(a_low_descriptor_that_was_reused_is_not_read),
+        INITIALIZED(a_descriptor_that_was_reused_is_not_read),
+        INITIALIZED(the_modifiers_of_the_kernels_interface_are_taken),
+        INITIALIZED(an_event_that_names_a_cpu_counts_only_there),
         INITIALIZED(what_cannot_be_counted_is_refused_with_a_reason),
         INITIALIZED(an_absent_event_is_not_taken_for_a_full_group),
         INITIALIZED(a_set_holds_64_events),

@@ -32,4 +32,13 @@ test_json_gives_a_reason_for_all_that_is_off() {
     equal "$(jq -c '.components[1].events[] | select(.name == "memory:::pss") | [.units, .level]' list.json)" '["bytes",true]'
 }
 
+test_no_two_files_of_the_framework_need_each_other() {
+    needs_plain_build
+    nm -A --extern-only "$BUILD"/obj/framework/*.o |
+        awk '{ sub(/:.*/, "", $1) } $2 == "U" { uses[$1 " " $3] } $2 != "U" { home[$3] = $1 }
+            END { for (use in uses) { split(use, pair, " "); if (pair[2] in home) print pair[1], home[pair[2]] } }' >calls
+    (($(wc -l <calls) > 20))
+    tsort calls
+}
+
 run_cases

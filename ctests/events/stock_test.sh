@@ -17,6 +17,7 @@ write_surveyor() {
 int main(void) {
 END
     sed -n 's/^#define \(PAPIF\?_[A-Za-z0-9_]*\) .*/CONSTANT(\1)/p' "${our_headers[@]}"
+    grep -oE 'PAPI_\w+_idx,' "${our_headers[1]}" | sed 's/\(.*\),/CONSTANT(\1)/'
     awk '/^typedef (struct|union).*{/ { count = 0; inside = 1; next }
         inside && /^}/ {
             inside = 0

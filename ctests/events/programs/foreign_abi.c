@@ -15,6 +15,7 @@ SAME_PLACE(counter_request, struct perf_event_attr, type);
 SAME_PLACE(counter_request, struct perf_event_attr, size);
 SAME_PLACE(counter_request, struct perf_event_attr, config);
 SAME_PLACE(counter_request, struct perf_event_attr, read_format);
+SAME_PLACE(counter_request, struct perf_event_attr, sample_period);
 SAME_PLACE(counter_request, struct perf_event_attr, config1);
 SAME_PLACE(counter_request, struct perf_event_attr, config2);
 
@@ -43,6 +44,7 @@ SAME(sizeof(struct libpfm_encoding), sizeof(pfm_perf_encode_arg_t));
 SAME_PLACE(libpfm_encoding, pfm_perf_encode_arg_t, attr);
 SAME_PLACE(libpfm_encoding, pfm_perf_encode_arg_t, size);
 SAME_PLACE(libpfm_encoding, pfm_perf_encode_arg_t, idx);
+SAME_PLACE(libpfm_encoding, pfm_perf_encode_arg_t, cpu);
 
 SAME(sizeof(struct counter_request), PERF_ATTR_SIZE_VER1);
 SAME(TYPE_HARDWARE, PERF_TYPE_HARDWARE);
@@ -72,7 +74,7 @@ SAME(HW_CACHE_ITLB, PERF_COUNT_HW_CACHE_ITLB);
 SAME(CACHE_READ, PERF_COUNT_HW_CACHE_OP_READ << 8);
 SAME(CACHE_WRITE, PERF_COUNT_HW_CACHE_OP_WRITE << 8);
 SAME(CACHE_MISS, PERF_COUNT_HW_CACHE_RESULT_MISS << 16);
-SAME(LIBPFM_OS_PERF_EVENT, PFM_OS_PERF_EVENT);
+SAME(LIBPFM_OS_PERF_EVENT_EXT, PFM_OS_PERF_EVENT_EXT);
 SAME(LIBPFM_PMU_TYPE_UNCORE, PFM_PMU_TYPE_UNCORE);
 SAME(LIBPFM_ATTR_UMASK, PFM_ATTR_UMASK);
 SAME(LIBPFM_ERR_INVAL, PFM_ERR_INVAL);
@@ -94,5 +96,6 @@ int main(void)
     memcpy(&pmu, &present, sizeof pmu);
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c) */
     return !(SAME_BIT(disabled) && SAME_BIT(pinned) && SAME_BIT(exclude_user) && SAME_BIT(exclude_kernel) &&
-             SAME_BIT(exclude_hv) && SAME_BIT(exclude_guest) && pmu.is_present);
+             SAME_BIT(exclude_hv) && SAME_BIT(inherit) && SAME_BIT(exclusive) && SAME_BIT(freq) &&
+             SAME_BIT(precise_ip) && SAME_BIT(exclude_guest) && pmu.is_present);
 }
