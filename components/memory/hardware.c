@@ -1,6 +1,4 @@
 /* The record behind PAPI_get_hardware_info. */
-#include <errno.h>
-
 #include "components/lock.h"
 #include "components/memory/memory.h"
 #include "substrate/hardware/machine.h"
@@ -14,13 +12,10 @@ static int fill(void)
     struct machine machine;
 
     pmm_begin_machine(&machine, REFERENCE_CPU);
-    int result = pmm_substrate.hardware(&machine);
-    if (result == PAPI_OK)
-        result = pmm_finish_machine(&machine);
+    pmm_note_result(&machine.failure, pmm_substrate.hardware(&machine));
+    int result = pmm_finish_machine(&machine);
     if (result == PAPI_OK)
         hardware = machine.summary;
-    else if (machine.failure.result != PAPI_OK)
-        errno = machine.failure.error_number;
     return result;
 }
 

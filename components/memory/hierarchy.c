@@ -1,22 +1,9 @@
 /* The calls of papimem_hierarchy.h. */
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "components/cancellation.h"
 #include "substrate/hardware/capture.h"
 #include "substrate/substrate.h"
-
-/* A slot may fail without recording why. */
-static void note_result(struct failure *failure, int result)
-{
-    if (result == PAPI_ENOSUPP)
-        pmm_fail(failure, result, "", "this system has no source for it");
-    else if (result == PAPI_ESYS || result == PAPI_EPERM || result == PAPI_ENOMEM)
-        pmm_fail(failure, result, "", strerror(errno));
-    else if (result != PAPI_OK)
-        pmm_fail(failure, result, "", "the system's answer makes no sense");
-}
 
 /* `folder` is NULL for this machine. */
 static int build(const char *folder, const papimem_hierarchy_t **hierarchy, papimem_error_t *error)
@@ -31,7 +18,7 @@ static int build(const char *folder, const papimem_hierarchy_t **hierarchy, papi
         if (folder)
             pmm_replay(folder, machine);
         else
-            note_result(&machine->failure, pmm_substrate.hardware(machine));
+            pmm_note_result(&machine->failure, pmm_substrate.hardware(machine));
         if (pmm_finish_machine(machine) == PAPI_OK) {
             *hierarchy = &machine->hierarchy;
         } else {
@@ -69,9 +56,8 @@ int papimem_capture_hierarchy(const char *folder, papimem_error_t *error)
     if (!folder)
         return pmm_refuse_missing_argument(error);
     int cancellation = pmm_defer_cancellation();
-    pmm_begin_capture(&capture, folder);
-    if (capture.failure.result == PAPI_OK)
-        note_result(&capture.failure, pmm_substrate.capture(&capture));
+    if (pmm_begin_capture(&capture, folder) == PAPI_OK)
+        pmm_note_result(&capture.failure, pmm_substrate.capture(&capture));
     pmm_finish_capture(&capture);
     pmm_allow_cancellation(cancellation);
     return pmm_hand_over_failure(&capture.failure, error);

@@ -85,5 +85,5 @@ int pmm_aix_hardware(struct machine *machine)
     machine->hierarchy.architecture = "power";
     if (machine->scope == EVERY_CPU)
         add_memory(machine);
-    return machine->failure.result;
+    return pmm_failure_result(&machine->failure);
 }

@@ -51,7 +51,7 @@ static void require_empty(struct capture *capture)
     closedir(entries);
 }
 
-void pmm_begin_capture(struct capture *capture, const char *folder)
+int pmm_begin_capture(struct capture *capture, const char *folder)
 {
     *capture = (struct capture){.folder = folder, .made_folder = mkdir(folder, 0777) == 0};
     if (!capture->made_folder && errno != EEXIST)
@@ -59,10 +59,11 @@ void pmm_begin_capture(struct capture *capture, const char *folder)
     else if (!capture->made_folder)
         require_empty(capture);
     if (capture->failure.result != PAPI_OK)
-        return;
+        return pmm_failure_result(&capture->failure);
     capture->made_unfinished = mkdir(path_in(capture, true, "").text, 0777) == 0;
     if (!capture->made_unfinished)
         pmm_fail_with_errno(&capture->failure, "");
+    return pmm_failure_result(&capture->failure);
 }
 
 static int create_file(const char *path)
@@ -141,5 +142,5 @@ int pmm_finish_capture(struct capture *capture)
         pmm_remove_tree(path_in(capture, false, UNFINISHED).text);
     if (capture->made_folder)
         rmdir(capture->folder);
-    return capture->failure.result;
+    return pmm_failure_result(&capture->failure);
 }

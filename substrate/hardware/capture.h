@@ -22,7 +22,8 @@ struct capture {
     long long facts[FACT_COUNT]; /* a substrate sets those that it knows */
 };
 
-void pmm_begin_capture(struct capture *capture, const char *folder);
+/* Finish the capture whatever the result. */
+int pmm_begin_capture(struct capture *capture, const char *folder);
 /* Writes the manifest and gives failure.result. After a failure it removes all that was written. */
 int pmm_finish_capture(struct capture *capture);
 

@@ -38,13 +38,28 @@ void *pmm_resize(struct failure *failure, void *array, size_t count, size_t elem
     return resized;
 }
 
+void pmm_note_result(struct failure *failure, int result)
+{
+    if (result == PAPI_ENOSUPP)
+        pmm_fail(failure, result, "", "this system has no source for it");
+    else if (result == PAPI_ESYS || result == PAPI_EPERM || result == PAPI_ENOMEM)
+        pmm_fail(failure, result, "", strerror(errno));
+    else if (result != PAPI_OK)
+        pmm_fail(failure, result, "", "the system's answer makes no sense");
+}
+
+int pmm_failure_result(const struct failure *failure)
+{
+    if (failure->result != PAPI_OK)
+        errno = failure->error_number;
+    return failure->result;
+}
+
 int pmm_hand_over_failure(const struct failure *failure, papimem_error_t *error)
 {
     if (error)
         *error = failure->error;
-    if (failure->result != PAPI_OK)
-        errno = failure->error_number;
-    return pmm_result(failure->result);
+    return pmm_result(pmm_failure_result(failure));
 }
 
 int pmm_refuse_missing_argument(papimem_error_t *error)

@@ -19,6 +19,12 @@ void pmm_fail_with_errno(struct failure *failure, const char *file);
 /* With PAPI_EINVAL, naming the line. */
 void pmm_fail_over_text(struct failure *failure, const char *file, struct text_fault fault);
 
+/* Records what a slot returned, since it may fail without saying why. */
+void pmm_note_result(struct failure *failure, int result);
+
+/* PAPI_OK, or the first failure's code with errno as it was then. */
+int pmm_failure_result(const struct failure *failure);
+
 /* How a public call ends: these set errno and `error`, which may be NULL, and give the call's result. */
 int pmm_hand_over_failure(const struct failure *failure, papimem_error_t *error);
 int pmm_refuse_missing_argument(papimem_error_t *error);

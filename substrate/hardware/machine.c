@@ -257,7 +257,7 @@ int pmm_finish_machine(struct machine *machine)
         pmm_add_cpu(machine, PAPIMEM_UNKNOWN, &machine->reference);
     complete_summary(machine);
     if (!wants_lists(machine))
-        return machine->failure.result;
+        return pmm_failure_result(&machine->failure);
 
     if (machine->instances)
         qsort(machine->instances, hierarchy->instance_count, sizeof *machine->instances, by_place);
@@ -269,7 +269,7 @@ int pmm_finish_machine(struct machine *machine)
     hierarchy->sockets = machine->sockets;
     hierarchy->nodes = machine->nodes;
     hierarchy->huge_pages = machine->huge_pages;
-    return machine->failure.result;
+    return pmm_failure_result(&machine->failure);
 }
 
 static void free_list(papimem_cpus_t cpus)

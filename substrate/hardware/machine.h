@@ -6,7 +6,7 @@
  *     pmm_identify_power(version, &machine->summary);
  *     machine->hierarchy.architecture = "power";
  *     pmm_add_like_cpus(machine, count, &core);
- *     return machine->failure.result;
+ *     return pmm_failure_result(&machine->failure);
  *
  * No call here returns a failure: the first is kept in `failure`. */
 #ifndef SUBSTRATE_HARDWARE_MACHINE_H
@@ -46,7 +46,7 @@ struct machine {
 };
 
 void pmm_begin_machine(struct machine *machine, enum scope scope);
-/* Gives failure.result. */
+/* Gives the first failure, if any, with its errno. */
 int pmm_finish_machine(struct machine *machine);
 void pmm_release_machine(struct machine *machine);
 

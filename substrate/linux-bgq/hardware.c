@@ -56,5 +56,5 @@ int pmm_bgq_hardware(struct machine *machine)
     pmm_add_node(
         machine,
         (papimem_numa_node_t){.memory_size = machine->hierarchy.memory_size, .side_cache_size = PAPIMEM_UNKNOWN}, &all);
-    return machine->failure.result;
+    return pmm_failure_result(&machine->failure);
 }

@@ -123,7 +123,7 @@ int pmm_linux_hardware(struct machine *machine)
         long count = sysconf(_SC_NPROCESSORS_ONLN);
         machine->summary.totalcpus = count > 0 ? (int)count : 0;
     }
-    return machine->failure.result;
+    return pmm_failure_result(&machine->failure);
 }
 
 int pmm_linux_capture(struct capture *capture)
@@ -132,5 +132,5 @@ int pmm_linux_capture(struct capture *capture)
 
     open_this_machine(&source, &capture->failure);
     pmm_capture_source(capture, &source);
-    return capture->failure.result;
+    return pmm_failure_result(&capture->failure);
 }

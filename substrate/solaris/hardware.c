@@ -59,7 +59,7 @@ static int describe_x86(struct machine *machine)
     if (!machine->summary.cpu_max_mhz && processor_info(getcpuid(), &processor) == 0)
         machine->summary.cpu_max_mhz = processor.pi_clock;
     machine->hierarchy.memory_size = pmm_bytes_of_pages(_SC_PHYS_PAGES);
-    return machine->failure.result;
+    return pmm_failure_result(&machine->failure);
 }
 
 static void add_pages(struct machine *machine)
@@ -80,7 +80,7 @@ int pmm_solaris_hardware(struct machine *machine)
     if (result != PAPI_OK)
         return result;
     add_pages(machine);
-    return machine->failure.result;
+    return pmm_failure_result(&machine->failure);
 }
 
 /* The tree also holds the host id, network addresses, serial numbers and boot settings. */
@@ -140,5 +140,5 @@ int pmm_solaris_capture(struct capture *capture)
         pmm_capture_cpuid(capture);
     else
         return PAPI_ENOSUPP;
-    return capture->failure.result;
+    return pmm_failure_result(&capture->failure);
 }
