@@ -1,6 +1,4 @@
 /* AIX. Its other slots are in substrate/aix/. */
-#include <unistd.h>
-
 #include "substrate/aix-solaris/slots.h"
 #include "substrate/aix/slots.h"
 #include "substrate/posix/slots.h"
@@ -9,18 +7,6 @@
 static struct loader_stamp loader_stamp(void)
 {
     return (struct loader_stamp){.known = false};
-}
-
-static int place(size_t size, uintptr_t low, uintptr_t high, unsigned permissions, void **block)
-{
-    struct placement placement = {.size = size,
-                                  .low = low,
-                                  .high = high,
-                                  .permissions = permissions,
-                                  .mappings = pmm_aix_mappings,
-                                  .probe_unit = (uintptr_t)sysconf(_SC_PAGESIZE)};
-
-    return pmm_place_by_hint(&placement, block);
 }
 
 const struct substrate pmm_substrate = {
@@ -36,5 +22,6 @@ const struct substrate pmm_substrate = {
     .loader_stamp = loader_stamp,
     .libraries = pmm_aix_libraries,
     .mappings = pmm_aix_mappings,
-    .place = place,
+    .place = pmm_aix_place,
+    .residency = pmm_aix_residency,
 };

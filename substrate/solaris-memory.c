@@ -26,4 +26,5 @@ const struct substrate pmm_substrate = {
     .libraries = pmm_solaris_libraries,
     .mappings = pmm_solaris_mappings,
     .place = place,
+    .residency = pmm_solaris_residency,
 };

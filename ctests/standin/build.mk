@@ -15,9 +15,11 @@ TESTS := $(filter ctests/conformance/%.c,$(TESTS)) $(wildcard ctests/standin/$(S
 $(patsubst %.c,$(BUILD)/%,$(filter ctests/standin/%.c,$(TESTS))): $(call objects,ctests/conformance/suite.c) \
 	| $(BUILD)/ctests/maps/library.so
 
-# glibc then declares only what POSIX has, and MAP_ANON, so a call that is Linux's alone fails to compile.
-SYSTEM_CPPFLAGS := -Ictests/standin/$(STANDIN)/include $(filter -Isubstrate/% -DTLS_MODEL=%,$(SYSTEM_CPPFLAGS)) \
-	-D_XOPEN_SOURCE=700 -DMAP_ANON=0x20 -U_FORTIFY_SOURCE -Werror=implicit-function-declaration
+# glibc then declares only what POSIX has, and MAP_ANON, so a call that is Linux's alone fails to compile. Like AIX's
+# headers under -std=c11, it declares not even that unless the port's own flags ask for it.
+KEPT_CPPFLAGS := -Isubstrate/% -includesubstrate/% -DTLS_MODEL=% -D_XOPEN_SOURCE=%
+SYSTEM_CPPFLAGS := -Ictests/standin/$(STANDIN)/include $(filter $(KEPT_CPPFLAGS),$(SYSTEM_CPPFLAGS)) \
+	$(if $(filter -D_GNU_SOURCE,$(SYSTEM_CPPFLAGS)),-D_XOPEN_SOURCE=700) -DMAP_ANON=0x20 -U_FORTIFY_SOURCE -Werror=implicit-function-declaration
 BEYOND_POSIX := ctests/ substrate/elf/ substrate/linux-bgq/ substrate/linux-bgq-memory.
 $(foreach prefix,$(BEYOND_POSIX),$(BUILD)/obj/$(prefix)% tidy/$(prefix)%): SYSTEM_CPPFLAGS += -D_GNU_SOURCE
 
@@ -26,6 +28,7 @@ NOT_ON_LINUX := -maix64 -m64 -Wl,-brtl -lSPI_cnk
 SYSTEM_CFLAGS := $(filter-out $(NOT_ON_LINUX),$(SYSTEM_CFLAGS))
 SYSTEM_LDFLAGS := $(filter-out $(NOT_ON_LINUX),$(SYSTEM_LDFLAGS))
 SYSTEM_LDLIBS := $(filter-out $(NOT_ON_LINUX),$(SYSTEM_LDLIBS)) -ldl
+override AR := $(wildcard ctests/standin/$(STANDIN)/ar) $(AR)
 export STANDIN
 endif
 

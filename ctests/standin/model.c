@@ -1,5 +1,6 @@
 #include "ctests/standin/model.h"
 
+#include <errno.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 #include "ctests/conformance/faults.h"
 
 #pragma weak call_fails
+#pragma weak standin_adapt_mmap
 
 static struct model mapped;
 static struct model own;
@@ -44,6 +46,14 @@ size_t resident_bytes(const struct region *region)
 {
     size_t size = page_end(region) - page_start(region);
     return region->protection & PROT_WRITE ? size : region->protection ? round_up(size / 2) : 0;
+}
+
+const struct region *region_at(const struct model *model, uint64_t address)
+{
+    for (const struct region *region = model->regions; region < model->regions + model->count; region++)
+        if (page_start(region) <= address && address < page_end(region))
+            return region;
+    return NULL;
 }
 
 bool is_text(const struct region *region)
@@ -111,8 +121,17 @@ static void forget(uintptr_t start, uintptr_t end)
 
 void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
 {
-    char *got = HOST(mmap)(addr, len, prot, flags, fd, offset);
+    if (standin_adapt_mmap)
+        standin_adapt_mmap(&addr, &flags);
 
+    char *got = HOST(mmap)(addr, len, prot, flags, fd, offset);
+    /* Older kernels and emulators take MAP_FIXED_NOREPLACE as a hint. */
+    if (flags & MAP_FIXED_NOREPLACE && got != addr) {
+        if (got != MAP_FAILED)
+            HOST(munmap)(got, len);
+        errno = ENOMEM;
+        return MAP_FAILED;
+    }
     if (got != MAP_FAILED) {
         struct region region = {(uintptr_t)got, round_up((uintptr_t)got + len), 0, prot, MAPPED, NULL};
         forget(region.start, region.end);

@@ -41,13 +41,19 @@ struct region region_of_kind(const struct model *model, enum region_kind kind);
 uintptr_t page_start(const struct region *region);
 uintptr_t page_end(const struct region *region);
 
-/* Writable regions are wholly resident, and readable ones half, so that no two totals are alike. */
+/* Writable regions are wholly resident, and readable ones in their first half, so that no two totals are alike. */
 size_t resident_bytes(const struct region *region);
+
+/* The region whose pages hold the address, or NULL. */
+const struct region *region_at(const struct model *model, uint64_t address);
 
 bool is_text(const struct region *region);
 
 /* The MA_ flags of AIX and Solaris for its protection. */
 unsigned access_flags(const struct region *region);
+
+/* A stand-in may define it, to turn the system's arguments of mmap into this machine's. */
+void standin_adapt_mmap(void **address, int *flags);
 
 /* True, with errno set, if the conformance suite wants this system call to fail. */
 bool standin_call_fails(void);

@@ -126,7 +126,7 @@ int close(int fd)
 int stat(const char *file, struct stat *buf)
 {
     const char *real = is_in_proc(file) ? follow(file, "object/") : file;
-    return real ? fstatat(AT_FDCWD, real, buf, 0) : fail(ENOENT);
+    return real ? HOST(fstatat)(AT_FDCWD, real, buf, 0) : fail(ENOENT);
 }
 
 ssize_t readlink(const char *path, char *buf, size_t len)

@@ -53,7 +53,7 @@ int pmm_aix_executable(PAPI_exe_info_t *executable)
     pmm_set_ranges(&executable->address_info, &ranges);
     pmm_aix_object_name(object_of(program), executable->fullname);
     free(program);
-    return PAPI_OK;
+    return pmm_aix_find_program(executable->fullname);
 }
 
 static int append(PAPI_shlib_info_t *list, struct loaded_object ranges, const char *object)

@@ -46,12 +46,14 @@ void pmm_note_source_error(const struct folder *folder, const char *path)
 }
 
 /* Without O_NONBLOCK, a FIFO in a capture would hang the open. */
+#define READING (O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)
+
 static int open_at(int folder, const char *path, int flags)
 {
     int descriptor;
 
     do
-        descriptor = openat(folder, path, flags | O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+        descriptor = openat(folder, path, flags | READING);
     while (descriptor < 0 && errno == EINTR);
     return descriptor;
 }
@@ -97,7 +99,7 @@ static int open_through_links(const struct folder *folder, const char *path, int
         !realpath(whole, real))
         return -1;
     if (strncmp(real, capture, length) == 0 && strchr("/", real[length]))
-        return open_at(AT_FDCWD, real, flags);
+        return pmm_open(real, flags | READING);
     pmm_reject(folder, path, "is a link that leads out of the capture");
     return -1;
 }
@@ -115,7 +117,8 @@ int pmm_open_in_source(const struct folder *folder, const char *path, int flags)
         descriptor = open_at(folder->descriptor, path, flags);
     } else {
         descriptor = open_without_links(folder->descriptor, path, flags);
-        if (descriptor < 0 && (errno == ELOOP || errno == ENOTDIR))
+        /* Blue Gene/Q has no openat. */
+        if (descriptor < 0 && (errno == ELOOP || errno == ENOTDIR || errno == ENOSYS))
             descriptor = open_through_links(folder, path, flags);
     }
     if (descriptor < 0)
@@ -128,7 +131,7 @@ void pmm_open_source(struct source *source, const char *capture, struct failure 
     source->failure = failure;
     source->capture = capture;
     source->root =
-        (struct folder){.source = source, .descriptor = capture ? open_at(AT_FDCWD, capture, O_DIRECTORY) : -1};
+        (struct folder){.source = source, .descriptor = capture ? pmm_open(capture, O_DIRECTORY | READING) : -1};
     if (capture && source->root.descriptor < 0)
         pmm_fail_with_errno(failure, "");
 }

@@ -45,14 +45,34 @@ static uint64_t greatest(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
+static void *map_near(const struct placement *placement, void *wanted)
+{
+    int protection = (placement->permissions & PAPIMEM_READ ? PROT_READ : 0) |
+                     (placement->permissions & PAPIMEM_WRITE ? PROT_WRITE : 0) |
+                     (placement->permissions & PAPIMEM_EXECUTE ? PROT_EXEC : 0);
+
+    return mmap(wanted, placement->size, protection, placement->mmap_flags, -1, 0);
+}
+
+int pmm_place_by_chance(const struct placement *placement, void **block)
+{
+    void *got = map_near(placement, NULL);
+
+    if (got == MAP_FAILED)
+        return pmm_errno_result();
+    if ((uintptr_t)got < placement->low || (uintptr_t)got + placement->size > placement->high) {
+        munmap(got, placement->size);
+        return pmm_system_failure(ENOMEM);
+    }
+    *block = got;
+    return PAPI_OK;
+}
+
 /* 0, EEXIST if the place is taken, or mmap's errno. */
 static int map_at(const struct placement *placement, uint64_t address, void **block)
 {
     void *wanted = (void *)(uintptr_t)address;
-    int protection = (placement->permissions & PAPIMEM_READ ? PROT_READ : 0) |
-                     (placement->permissions & PAPIMEM_WRITE ? PROT_WRITE : 0) |
-                     (placement->permissions & PAPIMEM_EXECUTE ? PROT_EXEC : 0);
-    void *got = mmap(wanted, placement->size, protection, placement->mmap_flags, -1, 0);
+    void *got = map_near(placement, wanted);
 
     if (got == MAP_FAILED)
         return errno;

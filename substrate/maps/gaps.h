@@ -10,7 +10,7 @@ struct placement {
     uintptr_t low; /* not 0, which mmap takes as no hint at all */
     uintptr_t high;
     unsigned permissions;
-    int mmap_flags; /* private and anonymous, and never MAP_FIXED */
+    int mmap_flags; /* private and anonymous, and none that would replace a mapping */
     mappings_t mappings;
     /* 0 if the map is whole. Else the page size: the map leaves mappings out and does not round the rest to pages,
      * so each gap is tried at up to 4,096 evenly spaced addresses. */
@@ -25,5 +25,8 @@ struct placement {
 
 /* Takes the lowest gap that fits. Returns as the substrate's place slot does. */
 int pmm_place_in_gap(const struct placement *placement, void **block);
+
+/* Takes the place that the system chooses, if that lies in the range. */
+int pmm_place_by_chance(const struct placement *placement, void **block);
 
 #endif

@@ -13,5 +13,6 @@ int pmm_solaris_executable(PAPI_exe_info_t *executable);
 int pmm_solaris_libraries(pid_t pid, const struct library_list *earlier, struct library_list *list);
 
 int pmm_solaris_mappings(pid_t pid, struct map_walk *walk);
+int pmm_solaris_residency(pid_t pid, struct residency_walk *walk);
 
 #endif

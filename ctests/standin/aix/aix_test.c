@@ -1,5 +1,8 @@
 /* What is particular to AIX: its units, its archives, and a map that is unsorted and ends in names. */
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/procfs.h>
@@ -107,6 +110,74 @@ TEST(the_kernels_text_is_labelled)
     assert_string_equal(name, "[kernel]");
 }
 
+TEST(the_program_is_found_as_a_shell_found_it)
+{
+    PAPI_exe_info_t executable;
+    char real[PATH_MAX];
+    char folders[PATH_MAX + 32];
+    const char *decoy = scratch_folder();
+
+    assert_non_null(realpath(built("ctests/standin/aix/aix_test"), real));
+    write_file(decoy, "aix_test", "another file of that name");
+    snprintf(folders, sizeof folders, "%s::%.*s", decoy, (int)(strrchr(real, '/') - real), real);
+    setenv("PATH", folders, 1);
+    first_argument = "-a name that the program gave itself";
+    assert_int_equal(pmm_substrate.executable(&executable), PAPI_OK);
+    assert_string_equal(executable.fullname, real);
+
+    setenv("PATH", decoy, 1);
+    assert_int_equal(pmm_substrate.executable(&executable), PAPI_OK);
+    assert_string_equal(executable.fullname, "aix_test");
+    setenv("PATH", "/usr/bin:/bin", 1);
+    first_argument = NULL;
+}
+
+TEST(in_the_standard_mode_no_mapping_is_replaced)
+{
+    char *memory = touch_memory(MIB);
+    void *block;
+
+    in_standard_mode = true;
+    memory[0] = 7;
+    assert_int_equal(papimem_alloc_within(MIB, (uintptr_t)memory, (uintptr_t)memory + MIB, PAPIMEM_READ, &block),
+                     PAPI_ENOMEM);
+    assert_int_equal(memory[0], 7);
+    assert_int_equal(
+        papimem_alloc_within(MIB, (uintptr_t)memory / 2, (uintptr_t)memory + 64 * MIB, PAPIMEM_READ, &block), PAPI_OK);
+    assert_int_equal(papimem_free(block), PAPI_OK);
+    in_standard_mode = false;
+    munmap(memory, MIB);
+}
+
+TEST(residency_is_known_only_where_mincore_answers)
+{
+    enum { PAGES = 3000 };
+    char *memory = map_pages(PAGES + 2, PROT_READ);
+    uintptr_t start = (uintptr_t)memory + pages(1);
+    papimem_residency_t residency;
+    papimem_process_t process;
+
+    munmap(memory, pages(1));
+    munmap(memory + pages(PAGES + 1), pages(1));
+    assert_int_equal(papimem_get_residency(0, start + 5, start + pages(PAGES) - 7, PAPIMEM_WITH_ALL, &residency),
+                     PAPI_OK);
+    assert_int_equal(residency.mapped, pages(PAGES) - 12);
+    assert_int_equal(residency.resident, pages(PAGES / 2) - 5);
+    assert_true(residency.huge == PAPIMEM_UNKNOWN && residency.node_count == PAPIMEM_UNKNOWN);
+    assert_int_equal(papimem_get_residency(0, start - 1, start + 1, 0, &residency), PAPI_OK);
+    assert_int_equal(residency.resident, PAPIMEM_UNKNOWN);
+
+    pid_t twin = start_twin();
+    assert_int_equal(papimem_get_residency(twin, start, start + 1, 0, &residency), PAPI_OK);
+    assert_int_equal(residency.resident, PAPIMEM_UNKNOWN);
+    assert_int_equal(papimem_get_residency(twin, 0, UINT64_MAX, 0, &residency), PAPI_OK);
+    assert_int_equal(papimem_get_process(twin, PAPIMEM_RESIDENT, &process), PAPI_OK);
+    assert_int_equal(residency.resident, process.resident);
+    stop_child(twin);
+    assert_int_equal(papimem_get_residency(twin, 0, UINT64_MAX, 0, &residency), PAPI_ESYS);
+    munmap(memory, pages(PAGES + 2));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -116,6 +187,9 @@ int main(void)
         cmocka_unit_test(long_names_outgrow_the_first_query_and_are_cut),
         cmocka_unit_test(a_map_that_is_cut_anywhere_is_refused),
         cmocka_unit_test(the_kernels_text_is_labelled),
+        cmocka_unit_test(the_program_is_found_as_a_shell_found_it),
+        cmocka_unit_test(in_the_standard_mode_no_mapping_is_replaced),
+        cmocka_unit_test(residency_is_known_only_where_mincore_answers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,16 +12,20 @@
 #include "ctests/standin/proc.h"
 
 const char *archive_member = "";
+const char *first_argument;
+bool in_standard_mode;
 
 static bool is_data(const struct region *region)
 {
     return region->path && (region->protection & PROT_WRITE);
 }
 
-/* Writes the path and the member's name, and gives their size. */
-static size_t write_names(char *bytes, const struct region *region)
+/* Writes the path and the member's name, and gives their size. The loader has no path for the program. */
+static size_t write_names(char *bytes, const struct region *region, bool for_loader)
 {
-    char *end = stpcpy(stpcpy(bytes, region->path) + 1, region->kind == LIBRARY ? archive_member : "");
+    char *end =
+        stpcpy(stpcpy(bytes, region->kind == PROGRAM && for_loader ? strrchr(region->path, '/') + 1 : region->path) + 1,
+               region->kind == LIBRARY ? archive_member : "");
     return (size_t)(end + 1 - bytes);
 }
 
@@ -40,7 +44,7 @@ static ssize_t write_map(const struct model *model, char *bytes)
                               .pr_vaddr = (void *)region->start,
                               .pr_mflags = access_flags(region) | (region->kind == PROGRAM ? MA_MAINEXEC : 0),
                               .pr_pathoff = (uint32_t)size};
-        size += write_names(bytes + size, region);
+        size += write_names(bytes + size, region, false);
     }
     return (ssize_t)size;
 }
@@ -63,7 +67,53 @@ static ssize_t write_file(const struct model *model, const char *name, char *byt
     return sizeof(pstatus_t);
 }
 
-const struct proc_system proc_system = {.write_file = write_file};
+static const char *linked_file(const struct model *model, const char *name)
+{
+    return strcmp(name, "a.out") == 0 ? region_of_kind(model, PROGRAM).path : NULL;
+}
+
+const struct proc_system proc_system = {.write_file = write_file, .linked_file = linked_file};
+
+/* At its worst: a hint counts for nothing. */
+void standin_adapt_mmap(void **address, int *flags)
+{
+    if (!(*flags & MAP_FIXED))
+        *address = NULL;
+    else if (!in_standard_mode)
+        *flags ^= MAP_FIXED | MAP_FIXED_NOREPLACE;
+}
+
+/* As its manual says, it answers only for what mmap has made. */
+int mincore(char *start, size_t size, char *pages)
+{
+    const struct model *model = model_of(getpid());
+    size_t page = (size_t)getpagesize();
+
+    if (standin_call_fails())
+        return -1;
+    for (uintptr_t at = (uintptr_t)start; at < (uintptr_t)start + size; at += page) {
+        const struct region *region = region_at(model, at);
+        if (at % page != 0 || !region || region->kind != MAPPED) {
+            errno = at % page != 0 ? EINVAL : ENOMEM;
+            return -1;
+        }
+        /* The other bits are undefined. */
+        *pages++ = (char)(0x7e | (at < region->start + resident_bytes(region)));
+    }
+    return 0;
+}
+
+int getargs(void *entry, int entry_size, char *arguments, int size)
+{
+    if (standin_call_fails())
+        return -1;
+    if (entry_size != sizeof(struct procentry64) || ((struct procentry64 *)entry)->pi_pid != getpid()) {
+        errno = ESRCH;
+        return -1;
+    }
+    strncpy(arguments, first_argument ? first_argument : program_invocation_name, (size_t)size);
+    return 0;
+}
 
 int getprocs64(void *entries, int entry_size, void *files, int files_size, pid_t *cursor, int count)
 {
@@ -106,7 +156,7 @@ static size_t write_module(const struct model *model, const struct region *text,
             module.ldinfo_datasize = data->end - data->start;
         }
     }
-    module.ldinfo_next = (unsigned)(head + write_names(bytes + head, text) + 7) / 8 * 8;
+    module.ldinfo_next = (unsigned)(head + write_names(bytes + head, text, true) + 7) / 8 * 8;
     memcpy(bytes, &module, head);
     return module.ldinfo_next;
 }

@@ -1,4 +1,5 @@
 /* What is particular to CNK: one fixed region, a map file that never shrinks, and one kind of node. */
+#include <hwi/include/bqc/A2_inlines.h>
 #include <sys/mman.h>
 
 #include "ctests/conformance/suite.h"
@@ -70,12 +71,25 @@ TEST(the_node_has_sixteen_a2_cores)
     papimem_free_hierarchy(hierarchy);
 }
 
+TEST(the_timers_follow_the_time_base)
+{
+    assert_int_equal(hardware_info()->cpu_max_mhz, NODE_MHZ);
+    uint64_t before = GetTimeBase();
+    long long microseconds[] = {PAPI_get_real_usec(), PAPI_get_real_nsec() / 1000, PAPI_get_virt_usec(),
+                                PAPI_get_virt_cyc() / NODE_MHZ};
+    uint64_t after = GetTimeBase();
+
+    for (size_t i = 0; i < sizeof microseconds / sizeof *microseconds; i++)
+        assert_in_range(microseconds[i], before / NODE_MHZ, after / NODE_MHZ);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_region_is_the_limit),
         cmocka_unit_test(the_tail_of_a_longer_map_is_passed_over),
         cmocka_unit_test(the_node_has_sixteen_a2_cores),
+        cmocka_unit_test(the_timers_follow_the_time_base),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

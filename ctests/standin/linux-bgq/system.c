@@ -2,12 +2,15 @@
 #include "ctests/standin/linux-bgq/system.h"
 
 #include <errno.h>
+#include <hwi/include/bqc/A2_inlines.h>
 #include <inttypes.h>
 #include <spi/include/kernel/memory.h>
 #include <spi/include/kernel/process.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "ctests/standin/proc.h"
@@ -98,6 +101,14 @@ int Kernel_GetPersonality(Personality_t *personality, size_t size)
 {
     if (standin_call_fails() || size != sizeof *personality)
         return -1;
-    *personality = (Personality_t){.Kernel_Config.FreqMHz = 1600, .DDR_Config.DDRSizeMB = NODE_MIB};
+    *personality = (Personality_t){.Kernel_Config.FreqMHz = NODE_MHZ, .DDR_Config.DDRSizeMB = NODE_MIB};
     return 0;
+}
+
+uint64_t GetTimeBase(void)
+{
+    struct timespec now;
+
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    return ((uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000) * NODE_MHZ;
 }

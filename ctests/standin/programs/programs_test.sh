@@ -33,6 +33,15 @@ test_a_capture_tells_nothing_that_identifies_the_machine() {
     equal "$(grep -c 5ec2e7 machine/prtconf.txt)" 0
 }
 
+test_replays_a_capture() {
+    equal "$(papi_mem_info --from "$ROOT/ctests/hardware/fixtures/ia64" --json | jq .caches[0].size)" 16384
+}
+
+test_reports_on_a_recording() {
+    local recording=$ROOT/ctests/peak/fixtures/format1
+    target "$BUILD/bin/papi_mem_report" "$recording" --json | jq -e '.nodes[0].peak_bytes > 0'
+}
+
 # On AIX these go through the port's getopt_long.
 test_reads_its_options() {
     papi_mem_info -V | grep -q papimem

@@ -128,6 +128,48 @@ TEST(the_room_does_not_take_the_gap_that_is_sought)
     munmap(request.memory, 3 * MIB);
 }
 
+TEST(no_block_lies_where_the_heap_will_grow)
+{
+    void *block;
+
+    assert_true(sbrk((intptr_t)pages(1)) != (void *)-1);
+    uintptr_t heap_end = (uintptr_t)sbrk(0);
+    assert_int_equal(papimem_alloc_within(1, heap_end, heap_end + MIB, PAPIMEM_READ, &block), PAPI_ENOMEM);
+    assert_int_equal(papimem_alloc_within(1, heap_end, UINTPTR_MAX, PAPIMEM_READ, &block), PAPI_OK);
+    assert_true(sbrk(MIB) != (void *)-1);
+    assert_int_equal(papimem_free(block), PAPI_OK);
+}
+
+TEST(residency_is_exact_across_holes_and_page_sizes)
+{
+    char *memory = map_pages(4 * LARGE_PAGE / pages(1), PROT_READ | PROT_WRITE);
+    char *large = memory + (2 * LARGE_PAGE - (uintptr_t)memory % LARGE_PAGE);
+    char *readable = large + LARGE_PAGE + pages(3);
+    papimem_residency_t residency;
+
+    /* Two small pages, a large one, a hole of three, and eight of which the first four are resident. */
+    munmap(large - pages(3), pages(1));
+    munmap(large + LARGE_PAGE, pages(3));
+    assert_true(mmap(readable, pages(8), PROT_READ, MAP_PRIVATE | MAP_ANON | MAP_FIXED, -1, 0) == readable);
+    uintptr_t start = (uintptr_t)large - pages(2) + 100;
+    uintptr_t end = (uintptr_t)readable + pages(8) - 1;
+    pid_t twin = start_twin();
+    for (int own = 0; own <= 1; own++) {
+        assert_int_equal(papimem_get_residency(own ? 0 : twin, start, end, PAPIMEM_WITH_ALL, &residency), PAPI_OK);
+        assert_int_equal(residency.mapped, LARGE_PAGE + pages(10) - 101);
+        assert_int_equal(residency.resident, LARGE_PAGE + pages(6) - 100);
+        assert_int_equal(residency.huge, LARGE_PAGE);
+        assert_true(residency.swapped == PAPIMEM_UNKNOWN && residency.remote == PAPIMEM_UNKNOWN);
+        assert_int_equal(residency.node_count, own ? 2 : PAPIMEM_UNKNOWN);
+    }
+    assert_true(residency.nodes[0].node == 1 && residency.nodes[1].node == 2);
+    assert_int_equal(residency.nodes[0].bytes, LARGE_PAGE / 2 + pages(3));
+    assert_int_equal(residency.nodes[1].bytes, LARGE_PAGE / 2 + pages(3) - 100);
+    stop_child(twin);
+    assert_int_equal(papimem_get_residency(twin, start, end, 0, &residency), PAPI_ESYS);
+    munmap(memory, 4 * LARGE_PAGE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -136,6 +178,8 @@ int main(void)
         cmocka_unit_test(a_map_that_ends_below_the_stack_is_refused),
         cmocka_unit_test(a_call_inside_another_does_not_see_its_own_room),
         cmocka_unit_test(the_room_does_not_take_the_gap_that_is_sought),
+        cmocka_unit_test(no_block_lies_where_the_heap_will_grow),
+        cmocka_unit_test(residency_is_exact_across_holes_and_page_sizes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

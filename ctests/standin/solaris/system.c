@@ -22,11 +22,6 @@ static prxmap_t describe(const struct region *region)
         .pr_mflags = (int)access_flags(region) | (region->path ? 0 : MA_ANON),
         .pr_pagesize = (int)page,
         .pr_shmid = -1,
-        .pr_rss = resident_bytes(region) / page,
-        .pr_anon = region->protection & PROT_WRITE ? resident_bytes(region) / page : 0,
-        .pr_locked = region->kind == STACK ? locked_pages : 0,
-        /* The counts above are not in these. */
-        .pr_hatpagesize = 4 << 20,
     };
 
     if (region->path)
@@ -35,13 +30,75 @@ static prxmap_t describe(const struct region *region)
     return record;
 }
 
-static ssize_t write_map(const struct model *model, size_t record_size, char *bytes)
+/* 0 if the page is not resident. */
+static uint64_t translation_size(const struct region *region, uint64_t address)
+{
+    uint64_t large = address / LARGE_PAGE * LARGE_PAGE;
+
+    if (address >= page_start(region) + resident_bytes(region))
+        return 0;
+    return region->kind == MAPPED && region->protection & PROT_WRITE && large >= region->start &&
+                   large + LARGE_PAGE <= region->end
+               ? LARGE_PAGE
+               : (uint64_t)getpagesize();
+}
+
+static ssize_t write_map(const struct model *model, char *bytes)
 {
     for (size_t i = 0; i < model->count; i++) {
         prxmap_t record = describe(&model->regions[i]);
-        memcpy(bytes + i * record_size, &record, record_size);
+        memcpy(bytes + i * sizeof(prmap_t), &record, sizeof(prmap_t));
     }
-    return (ssize_t)(model->count * record_size);
+    return (ssize_t)(model->count * sizeof(prmap_t));
+}
+
+/* A record for each run of like translations. Its counts are of base pages. */
+static ssize_t write_xmap(const struct model *model, char *bytes)
+{
+    size_t page = (size_t)getpagesize();
+    prxmap_t *run = (prxmap_t *)bytes;
+
+    for (const struct region *region = model->regions; region < model->regions + model->count; region++) {
+        for (uintptr_t at = page_start(region); at < page_end(region); run++) {
+            *run = describe(region);
+            run->pr_vaddr = at;
+            run->pr_hatpagesize = translation_size(region, at);
+            while (at < page_end(region) && translation_size(region, at) == run->pr_hatpagesize)
+                at += page;
+            run->pr_size = at - run->pr_vaddr;
+            run->pr_rss = run->pr_hatpagesize ? run->pr_size / page : 0;
+            run->pr_anon = region->protection & PROT_WRITE ? run->pr_rss : 0;
+            run->pr_locked = region->kind == STACK ? locked_pages : 0;
+        }
+    }
+    return (char *)run - bytes;
+}
+
+/* Pages alternate between the locality groups 2 and 1. */
+int meminfo(const uint64_t *addresses, int address_count, const unsigned *questions, int question_count,
+            uint64_t *answers, unsigned *validity)
+{
+    const struct model *model = model_of(getpid());
+
+    if (standin_call_fails())
+        return -1;
+    if (address_count < 1 || address_count > MAX_MEMINFO_CNT) {
+        errno = EINVAL;
+        return -1;
+    }
+    for (int i = 0; i < address_count; i++) {
+        const struct region *region = region_at(model, addresses[i]);
+        uint64_t size = region ? translation_size(region, addresses[i]) : 0;
+
+        validity[i] = region != NULL;
+        for (int j = 0; j < question_count; j++) {
+            *answers++ = !size                           ? UINT64_MAX
+                         : questions[j] == MEMINFO_VLGRP ? 2 - addresses[i] / (uint64_t)getpagesize() % 2
+                                                         : size;
+            validity[i] |= size ? 2U << j : 0;
+        }
+    }
+    return 0;
 }
 
 static ssize_t write_psinfo(const struct model *model, psinfo_t *info)
@@ -68,7 +125,7 @@ static ssize_t write_file(const struct model *model, const char *name, char *byt
     if (model->zombie || model->pid == strangers_pid)
         return model->zombie ? -ENOENT : -EACCES;
     if (strcmp(name, "map") == 0 || strcmp(name, "xmap") == 0)
-        return write_map(model, *name == 'x' ? sizeof(prxmap_t) : sizeof(prmap_t), bytes);
+        return *name == 'x' ? write_xmap(model, bytes) : write_map(model, bytes);
     if (strcmp(name, "status") != 0)
         return -ENOENT;
     *(pstatus_t *)bytes = (pstatus_t){.pr_brkbase = heap.start,

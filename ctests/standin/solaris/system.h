@@ -4,6 +4,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+/* Writable mmaps are on these, wherever a whole one fits. */
+enum { LARGE_PAGE = 4 << 20 };
+int meminfo(const uint64_t *addresses, int address_count, const unsigned *questions, int question_count,
+            uint64_t *answers, unsigned *validity);
 
 /* Of the stack. */
 extern size_t locked_pages;

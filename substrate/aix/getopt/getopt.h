@@ -1,4 +1,4 @@
-/* getopt_long for the utilities, as AIX's libc has none. Options come before operands and are spelled in full. */
+/* getopt_long for the utilities, as AIX's libc has none. Options are spelled in full. */
 #ifndef SUBSTRATE_AIX_GETOPT_H
 #define SUBSTRATE_AIX_GETOPT_H
 

@@ -23,6 +23,7 @@ struct procentry64 {
     char others[4944];
 };
 
+int getargs(void *entry, int entry_size, char *arguments, int size);
 int getprocs64(void *entries, int entry_size, void *files, int files_size, pid_t *cursor, int count);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef STANDIN_KERNEL_PROCESS_H
 #define STANDIN_KERNEL_PROCESS_H
 
+#include <hwi/include/common/compiler_support.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,5 +17,12 @@ typedef struct {
 
 /* 0 or -1. */
 int Kernel_GetPersonality(Personality_t *personality, size_t size);
+
+/* The driver declares it without __INLINE__ and defines it with. */
+uint64_t Kernel_GetJobID(void);
+__INLINE__ uint64_t Kernel_GetJobID(void)
+{
+    return 1;
+}
 
 #endif
