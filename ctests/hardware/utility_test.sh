@@ -9,7 +9,7 @@ needs() {
     command -v "$1" >/dev/null || skip "needs $1"
 }
 
-hardware() { jq -S 'del(.process, .limit) | .machine |= del(.max_mhz, .min_mhz, .memory_size) | del(.numa_nodes[].memory_size)'; }
+hardware() { jq -S 'del(.process, .residency, .limit) | .machine |= del(.max_mhz, .min_mhz, .memory_size) | del(.numa_nodes[].memory_size)'; }
 
 first_cpu() { cut -d, -f1 /sys/devices/system/cpu/online | cut -d- -f1; }
 
@@ -68,7 +68,6 @@ int main(void)
     printf("%d %d %d %d %d %d\n", h->ncpu, h->threads, h->cores, h->sockets, h->nnodes, h->totalcpus);
     printf("%d %s %d %s %g\n", h->vendor, h->vendor_string, h->model, h->model_string, h->revision);
     printf("%d %d %d %d\n", h->cpuid_family, h->cpuid_model, h->cpuid_stepping, h->virtualized);
-    printf("%s\n", h->virtualized ? h->virtual_vendor_string : "");
 }
 END
     papi_mem_info --json | jq -e '.machine.architecture == "x86" and (.core_kinds | length) == 1' || skip "PAPI miscounts here"

@@ -1,8 +1,11 @@
 /* A process's libraries and mappings. In JSON an address is a hex string: a double cannot hold all 64 bits. */
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include "common/array.h"
 #include "utils/cli.h"
-#include "utils/papi_mem_info/process.h"
+#include "utils/papi_mem_info/residency.h"
 
 static void write_address(struct json *json, const char *key, uint64_t address)
 {
@@ -69,8 +72,37 @@ void check_mappings(const struct process_report *report)
     require_read(report, "mappings", papimem_walk_mappings(report->pid, 0, stop_at_once, NULL));
 }
 
-static int show_mapping(const papimem_mapping_t *mapping, void *json)
+static int keep_mapping(const papimem_mapping_t *mapping, void *context)
 {
+    struct process_report *report = context;
+    papimem_mapping_t *kept = cli_allocated(pmm_extend(&report->mappings, report->mapping_count++, sizeof *kept));
+
+    *kept = *mapping;
+    kept->name = cli_allocated(strdup(mapping->name));
+    return 0;
+}
+
+void read_mapping_pages(struct process_report *report)
+{
+    require_read(report, "mappings", papimem_walk_mappings(report->pid, PAPIMEM_WITH_NAMES, keep_mapping, report));
+
+    papimem_range_t *ranges = cli_allocated(calloc(report->mapping_count + 1, sizeof *ranges));
+    for (size_t i = 0; i < report->mapping_count; i++)
+        ranges[i] = (papimem_range_t){report->mappings[i].start, report->mappings[i].end};
+    report->mapping_pages = read_range_pages(report, ranges, report->mapping_count);
+    free(ranges);
+}
+
+struct listing {
+    struct json *json;
+    const struct pages *pages; /* of the next mapping, or NULL without residency */
+    const struct pages *nodes; /* whose nodes head the columns */
+};
+
+static int show_mapping(const papimem_mapping_t *mapping, void *context)
+{
+    const struct listing *listing = context;
+    struct json *json = listing->json;
     const char permissions[] = {mapping->flags & PAPIMEM_READ ? 'r' : '-', mapping->flags & PAPIMEM_WRITE ? 'w' : '-',
                                 mapping->flags & PAPIMEM_EXECUTE ? 'x' : '-',
                                 mapping->flags & PAPIMEM_SHARED ? 's' : 'p', '\0'};
@@ -90,24 +122,51 @@ static int show_mapping(const papimem_mapping_t *mapping, void *json)
         pmm_json_string(json, "device", mapping->inode ? device : NULL);
         pmm_json_string(json, "inode", mapping->inode ? inode : NULL);
         pmm_json_string(json, "name", mapping->name);
+        if (listing->pages)
+            write_pages(listing->pages, json);
         pmm_json_end_object(json);
     } else {
-        printf("  %012" PRIx64 "-%012" PRIx64 " %10s %s %8" PRIx64 " %7s %10" PRIu64 "%s", mapping->start, mapping->end,
-               cli_size(size).text, permissions, mapping->offset, device, mapping->inode, *mapping->name ? " " : "");
+        printf("  %012" PRIx64 "-%012" PRIx64 " %10s %s", mapping->start, mapping->end, cli_size(size).text,
+               permissions);
+        if (listing->pages)
+            show_page_columns(listing->pages, listing->nodes);
+        else
+            printf(" %8" PRIx64 " %7s %10" PRIu64, mapping->offset, device, mapping->inode);
+        fputs(*mapping->name ? " " : "", stdout);
         cli_put_text(stdout, mapping->name);
         putchar('\n');
     }
     return ferror(stdout);
 }
 
+static void show_headings(const struct listing *listing)
+{
+    printf("Mappings\n  %-25s %10s %s", "Addresses", "Size", "Mode");
+    if (listing->nodes)
+        show_page_headings(listing->nodes);
+    else
+        printf(" %8s %7s %10s", "Offset", "Device", "Inode");
+    puts(" Name");
+}
+
 void show_mappings(const struct process_report *report, struct json *json)
 {
+    struct listing listing = {.json = json, .nodes = report->mapping_pages};
+
+    for (size_t i = 0; i < report->mapping_count; i++)
+        if (report->mapping_pages[i].node_count > listing.nodes->node_count)
+            listing.nodes = &report->mapping_pages[i];
     if (json)
         pmm_json_begin_array(json, "maps");
     else
-        printf("Mappings\n  %-25s %10s %s %8s %7s %10s %s\n", "Addresses", "Size", "Mode", "Offset", "Device", "Inode",
-               "Name");
-    require_read(report, "mappings", papimem_walk_mappings(report->pid, PAPIMEM_WITH_NAMES, show_mapping, json));
+        show_headings(&listing);
+    if (!report->mapping_pages)
+        require_read(report, "mappings",
+                     papimem_walk_mappings(report->pid, PAPIMEM_WITH_NAMES, show_mapping, &listing));
+    for (size_t i = 0; report->mapping_pages && i < report->mapping_count; i++) {
+        listing.pages = &report->mapping_pages[i];
+        show_mapping(&report->mappings[i], &listing);
+    }
     if (json)
         pmm_json_end_array(json);
 }

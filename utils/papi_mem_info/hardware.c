@@ -14,7 +14,7 @@ static void require_hardware(int result)
                 result == PAPI_ESYS ? strerror(errno) : PAPI_strerror(result));
 }
 
-const papimem_hierarchy_t *read_hierarchy(const char *folder)
+const papimem_hierarchy_t *read_hierarchy(const char *folder, const char *name)
 {
     const papimem_hierarchy_t *hierarchy;
     papimem_error_t error;
@@ -22,7 +22,7 @@ const papimem_hierarchy_t *read_hierarchy(const char *folder)
     if (!folder)
         require_hardware(papimem_get_hierarchy(&hierarchy));
     else if (papimem_replay_hierarchy(folder, &hierarchy, &error) != PAPI_OK)
-        cli_die(EXIT_FAILURE, "cannot replay '%s': %s", folder, error.text);
+        cli_die(EXIT_FAILURE, "cannot replay '%s': %s", name, error.text);
     return hierarchy;
 }
 

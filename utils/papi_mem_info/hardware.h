@@ -5,8 +5,9 @@
 #include "common/json.h"
 #include "papimem.h"
 
-/* These three exit with a complaint if they fail. `folder` is a capture, or NULL for this machine. */
-const papimem_hierarchy_t *read_hierarchy(const char *folder);
+/* These three exit with a complaint if they fail. `folder` is the capture that the user calls `name`, or NULL for
+ * this machine. */
+const papimem_hierarchy_t *read_hierarchy(const char *folder, const char *name);
 const PAPI_hw_info_t *read_summary(void);
 void capture_machine(const char *folder);
 

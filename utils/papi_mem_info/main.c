@@ -4,7 +4,9 @@
 #include "utils/cli.h"
 #include "utils/papi_mem_info/events.h"
 #include "utils/papi_mem_info/hardware.h"
+#include "utils/papi_mem_info/measured.h"
 #include "utils/papi_mem_info/process.h"
+#include "utils/papi_mem_info/unpack.h"
 
 const char cli_program[] = INFO_NAME;
 
@@ -14,12 +16,15 @@ static const char usage[] =
     "\n"
     "  --all          tables of the hardware, and a process's memory and limit\n"
     "  --json         the same as one JSON object, with any lists that are asked for\n"
+    "  --measure      time the caches, TLBs and NUMA nodes for a few seconds, and check the claims\n"
     "  --pid PID      show that process, not this one\n"
     "  --libraries    list the process's libraries\n"
     "  --maps         list the process's mappings\n"
+    "  --residency    with each mapping, how much is resident, on huge pages, swapped and on each node\n"
     "  --events       list the components and their events, with the reason for any that is off\n"
-    "  --capture DIR  record this machine's hardware in a new or empty folder\n"
-    "  --from DIR     show the hardware that DIR records, and nothing of this machine\n"
+    "  --capture DIR  record this machine's hardware in a new or empty folder; with --measure, that too\n"
+    "  --from PATH    show a recorded machine: a capture's folder or tar archive, or a file from\n"
+    "                 `cpuid -r` or `prtconf -pv`\n"
     "  --help         show this text\n"
     "  --version      show the version\n";
 
@@ -28,7 +33,9 @@ struct request {
     bool json;
     bool libraries;
     bool maps;
+    bool residency;
     bool events;
+    bool measure;
     pid_t pid;
     const char *capture;
     const char *from;
@@ -44,6 +51,19 @@ static pid_t parse_pid(const char *text)
     return (pid_t)pid;
 }
 
+static bool asks_about_this_machine(const struct request *request)
+{
+    return request->pid || request->libraries || request->maps || request->events;
+}
+
+static void check_combination(const struct request *request)
+{
+    if (request->capture && (asks_about_this_machine(request) || request->from || request->all || request->json))
+        cli_die(EXIT_USAGE, "--capture takes no other option but --measure");
+    if (request->from && asks_about_this_machine(request))
+        cli_die(EXIT_USAGE, "--from goes only with --all, --json and --measure, as a capture holds hardware alone");
+}
+
 static struct request parse_options(int argc, char **argv)
 {
     static const struct option options[] = {
@@ -52,6 +72,8 @@ static struct request parse_options(int argc, char **argv)
         {"pid", required_argument, NULL, 'p'},
         {"libraries", no_argument, NULL, 'l'},
         {"maps", no_argument, NULL, 'm'},
+        {"residency", no_argument, NULL, 'r'},
+        {"measure", no_argument, NULL, 'M'},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},
         {"events", no_argument, NULL, 'e'},
@@ -78,6 +100,12 @@ static struct request parse_options(int argc, char **argv)
         case 'm':
             request.maps = true;
             break;
+        case 'r':
+            request.maps = request.residency = true;
+            break;
+        case 'M':
+            request.measure = true;
+            break;
         case 'e':
             request.events = true;
             break;
@@ -97,12 +125,7 @@ static struct request parse_options(int argc, char **argv)
     }
     if (optind < argc)
         cli_die(EXIT_USAGE, "unexpected argument '%s'; see --help", argv[optind]);
-
-    bool about_this_machine = request.pid || request.libraries || request.maps || request.events;
-    if (request.capture && (about_this_machine || request.from || request.all || request.json))
-        cli_die(EXIT_USAGE, "--capture takes no other option");
-    if (request.from && about_this_machine)
-        cli_die(EXIT_USAGE, "--from goes only with --all and --json, as a capture holds hardware alone");
+    check_combination(&request);
     return request;
 }
 
@@ -117,38 +140,83 @@ static struct json *next_section(struct json *json)
     return json;
 }
 
+static void read_process(const struct request *request, bool figures, struct process_report *report)
+{
+    if (figures)
+        read_figures(report);
+    if (request->libraries)
+        read_libraries(report);
+    if (request->residency)
+        read_mapping_pages(report);
+    else if (request->maps)
+        check_mappings(report);
+}
+
+struct machine_report {
+    const papimem_hierarchy_t *hierarchy;
+    const papimem_measurement_t *measurement;
+};
+
+static struct machine_report read_machine(const struct request *request)
+{
+    struct machine_report machine = {0};
+
+    if (request->from) {
+        const char *folder = unpack_capture(request->from);
+        machine.hierarchy = read_hierarchy(folder, request->from);
+        machine.measurement = replay_measurement(folder, request->from, request->measure);
+        discard_unpacked();
+        return machine;
+    }
+    if (request->all || request->json)
+        machine.hierarchy = read_hierarchy(NULL, NULL);
+    if (request->capture)
+        capture_machine(request->capture);
+    if (request->measure)
+        machine.measurement = measure_machine();
+    if (request->capture && request->measure)
+        capture_measurement(request->capture, machine.measurement);
+    return machine;
+}
+
+static void show_machine(const struct request *request, struct machine_report machine, struct json *json)
+{
+    if (json) {
+        write_hardware_json(machine.hierarchy, json);
+        if (machine.measurement)
+            write_measured_json(machine.measurement, json);
+        return;
+    }
+    if (request->all) {
+        next_section(NULL);
+        show_hardware_tables(machine.hierarchy);
+    } else if (!asks_about_this_machine(request) && !request->measure && !request->capture) {
+        next_section(NULL);
+        show_papi_layout(machine.hierarchy ? machine.hierarchy->summary : read_summary());
+    }
+    if (machine.measurement) {
+        next_section(NULL);
+        show_measured_tables(machine.measurement);
+    }
+}
+
 int main(int argc, char **argv)
 {
     struct request request = parse_options(argc, argv);
     struct process_report report = {.pid = request.pid};
     struct json *json = request.json ? &(struct json){.stream = stdout} : NULL;
     bool lists = request.libraries || request.maps;
-    bool everything = request.all || request.json;
-    bool figures = !request.from && (everything || (request.pid && !lists));
+    bool figures = !request.from && (request.all || request.json || (request.pid && !lists));
 
-    if (request.capture) {
-        capture_machine(request.capture);
-        return cli_finish();
-    }
-
-    const papimem_hierarchy_t *hierarchy = everything || request.from ? read_hierarchy(request.from) : NULL;
-    if (figures)
-        read_figures(&report);
-    if (request.libraries)
-        read_libraries(&report);
-    if (request.maps)
-        check_mappings(&report);
+    /* First, so that a wrong pid does not wait for a measurement, and our own figures are without its memory. */
+    read_process(&request, figures, &report);
+    struct machine_report machine = read_machine(&request);
 
     if (json) {
         pmm_json_begin_object(json, NULL);
         pmm_json_integer(json, "format", 1);
     }
-    if (everything && next_section(json))
-        write_hardware_json(hierarchy, json);
-    else if (everything)
-        show_hardware_tables(hierarchy);
-    else if (!figures && !lists && !request.events)
-        show_papi_layout(hierarchy ? hierarchy->summary : read_summary());
+    show_machine(&request, machine, json);
     if (figures)
         show_figures(&report, next_section(json));
     if (request.libraries)
@@ -159,7 +227,8 @@ int main(int argc, char **argv)
         show_events(next_section(json));
     if (json)
         pmm_json_end_object(json);
-    papimem_free_hierarchy(hierarchy);
-    papimem_free_libraries(&report.libraries);
+    papimem_free_hierarchy(machine.hierarchy);
+    papimem_free_measurement(machine.measurement);
+    free_report(&report);
     return cli_finish();
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "utils/cli.h"
+#include "utils/papi_mem_info/residency.h"
 
 struct row {
     const char *key;
@@ -36,6 +37,24 @@ void read_figures(struct process_report *report)
     require_read(report, "memory", papimem_get_process(report->pid, groups | PAPIMEM_PSS, &report->figures));
     int result = papimem_get_limit(report->pid, &report->limit);
     require_read(report, "limit", result == PAPI_ENOSUPP ? PAPI_OK : result);
+    report->pages = read_process_pages(report);
+}
+
+void free_report(struct process_report *report)
+{
+    for (size_t i = 0; i < report->mapping_count; i++) {
+        free((char *)report->mappings[i].name);
+        free(report->mapping_pages[i].nodes);
+    }
+    free(report->mappings);
+    free(report->mapping_pages);
+    free(report->pages.nodes);
+    papimem_free_libraries(&report->libraries);
+}
+
+void show_line(const char *label, const char *value)
+{
+    printf("  %-28s %12s\n", label, value);
 }
 
 static void show_sizes(const struct row *rows, size_t count, struct json *json)
@@ -43,7 +62,7 @@ static void show_sizes(const struct row *rows, size_t count, struct json *json)
     for (const struct row *row = rows; row < rows + count; row++) {
         bool unlimited = row->value == PAPIMEM_UNLIMITED;
         if (!json)
-            printf("  %-28s %12s\n", row->label, unlimited ? "none" : cli_size(row->value).text);
+            show_line(row->label, unlimited ? "none" : cli_size(row->value).text);
         else if (unlimited)
             pmm_json_string(json, row->key, "unlimited");
         else
@@ -56,7 +75,7 @@ static void show_count(const char *key, const char *label, long long count, stru
     if (json)
         pmm_json_figure(json, key, count);
     else if (count < 0)
-        printf("  %-28s %12s\n", label, "unknown");
+        show_line(label, "unknown");
     else
         printf("  %-28s %12lld\n", label, count);
 }
@@ -114,5 +133,8 @@ void show_figures(const struct process_report *report, struct json *json)
     show_count("major_faults", "Major faults", figures->major_faults, json);
     if (json)
         pmm_json_end_object(json);
+    else
+        putchar('\n');
+    show_process_pages(&report->pages, json);
     show_limit(&report->limit, json);
 }

@@ -1,0 +1,236 @@
+/* The stages that follow chains: the caches' curve, the TLBs' and the line size. */
+#include "components/memory/measure/session.h"
+
+/* Sizes up to this are cheap, and get several rounds for each one that the larger get. */
+#define SMALL_SIZE (6 * MIB_BYTES)
+
+enum { LEAST_ROUNDS = 2, MOST_ROUNDS = 5, SMALL_ROUNDS = 3, TLB_ROUNDS = 6, LINE_ROUNDS = 6 };
+
+/* Past this, further rounds are not worth the wait. */
+static const long long PATIENCE_NS = 900000000;
+
+struct timed_curve {
+    struct curve *curve;
+    struct best_times times[MAX_POINTS];
+};
+
+static void keep_point(struct timed_curve *timed, size_t index, double latency)
+{
+    pmm_keep_best(&timed->times[index], latency);
+    timed->curve->points[index].latency_ns = timed->times[index].first;
+    timed->curve->points[index].spread = pmm_spread(timed->times[index]);
+}
+
+static void time_point(const struct session *session, struct timed_curve *timed, size_t index)
+{
+    long long size = timed->curve->points[index].size;
+    struct walk walk = pmm_line_walk(&session->arena, &session->plan, size);
+    bool beyond_caches = size >= 128 * MIB_BYTES && pmm_is_main_memory(size, session->plan.last_cache);
+
+    keep_point(timed, index, pmm_time_walk(&walk, beyond_caches ? 0 : 1));
+}
+
+/* Large sizes are timed until they repeat. Rounds of the small ones go between them, to lie far apart in time. */
+static void time_cache_round(struct session *session, void *context)
+{
+    struct timed_curve *timed = context;
+    const struct curve *curve = timed->curve;
+    size_t small = 0;
+
+    while (small < curve->count && curve->points[small].size <= SMALL_SIZE)
+        small++;
+    for (size_t part = 0; part < SMALL_ROUNDS; part++) {
+        for (size_t i = 0; i < small; i++)
+            time_point(session, timed, i);
+        for (size_t i = small + part; i < curve->count; i += SMALL_ROUNDS)
+            if (timed->times[i].second == 0 || curve->points[i].spread > SETTLED_SPREAD / 2)
+                time_point(session, timed, i);
+    }
+}
+
+static void fill_region(struct session *session, void *region)
+{
+    pmm_fill_region(region, &session->plan);
+}
+
+static papimem_measured_level_t unknown_level(int number)
+{
+    return (papimem_measured_level_t){.level = number,
+                                      .size = UNKNOWN_SIZE,
+                                      .latency_ns = PAPIMEM_UNKNOWN,
+                                      .one_core = UNKNOWN_BANDWIDTH,
+                                      .all_cores = UNKNOWN_BANDWIDTH};
+}
+
+static void find_levels(struct session *session)
+{
+    struct measure_result *result = session->result;
+    struct steps steps = pmm_find_steps(&result->curve, CACHE_RISE);
+    struct finding findings[MAX_STEPS];
+    size_t count =
+        pmm_judge_steps(&result->curve, &steps, &session->plan.caches, pmm_was_contended(session->share), findings);
+
+    for (size_t i = 0; i < count; i++) {
+        result->levels[i] = unknown_level((int)i + 1);
+        result->levels[i].size = findings[i].size;
+        if (findings[i].step) {
+            result->levels[i].latency_ns = findings[i].step->latency_ns;
+            result->levels[i].disturbed = !findings[i].step->latency_repeats;
+        }
+    }
+
+    const papimem_curve_point_t *end = &result->curve.points[result->curve.count - 1];
+    result->levels[count] = unknown_level(PAPIMEM_MAIN_MEMORY);
+    if (pmm_is_main_memory(end->size, session->plan.last_cache)) {
+        result->levels[count].latency_ns = end->latency_ns;
+        result->levels[count].disturbed = end->spread > SETTLED_SPREAD;
+    }
+    result->shown.level_count = count + 1;
+}
+
+void pmm_measure_latencies(struct session *session)
+{
+    struct timed_curve timed = {.curve = &session->result->curve};
+
+    if (!pmm_announce(session, "latency", 0.15) ||
+        !pmm_take_region(session, &session->arena, session->plan.curve_end, true))
+        return;
+    pmm_run_on_first(session, fill_region, &session->arena);
+    pmm_locate_region(&session->arena, PAPIMEM_UNKNOWN);
+    session->result->shown.huge_pages = session->arena.huge;
+
+    long long began = pmm_now();
+    pmm_plan_cache_curve(&session->plan, timed.curve);
+    session->share = (struct cpu_share){0};
+    for (int round = 0; round < MOST_ROUNDS && pmm_announce(session, "latency", 0.45 / MOST_ROUNDS); round++)
+        if (round < LEAST_ROUNDS || pmm_now() - began < PATIENCE_NS)
+            pmm_run_on_first(session, time_cache_round, &timed);
+    if (session->failure.result == PAPI_OK)
+        find_levels(session);
+}
+
+struct tlb_walks {
+    struct region region;
+    struct timed_curve spread; /* one line in each page */
+    struct timed_curve packed; /* as many lines, side by side */
+};
+
+static void time_tlb_rounds(struct session *session, void *context)
+{
+    const struct plan *plan = &session->plan;
+    struct tlb_walks *walks = context;
+
+    for (int round = 0; round < TLB_ROUNDS; round++) {
+        for (size_t i = 0; i < walks->spread.curve->count; i++) {
+            size_t pages = (size_t)walks->spread.curve->points[i].size / plan->page_size;
+            struct walk packed = {.start = walks->region.start, .count = pages, .stride = plan->line_size};
+            struct walk spread = packed;
+            spread.stride = plan->page_size;
+            spread.stagger = plan->line_size;
+            keep_point(&walks->spread, i, pmm_time_walk(&spread, 1));
+            keep_point(&walks->packed, i, pmm_time_walk(&packed, 1));
+        }
+    }
+}
+
+/* Leaves the latency that the walk would have if all its lines were in the first cache. */
+static void subtract_cache_misses(struct curve *spread, const struct curve *packed)
+{
+    double hit = packed->points[0].latency_ns;
+
+    for (size_t i = 0; i < spread->count; i++) {
+        papimem_curve_point_t *point = &spread->points[i];
+        double excess = point->latency_ns - packed->points[i].latency_ns;
+        double latency = hit + (excess > 0 ? excess : 0);
+        point->spread *= point->latency_ns / latency;
+        point->latency_ns = latency;
+    }
+}
+
+static void find_tlbs(struct session *session, const struct curve *curve)
+{
+    const struct claims *claims = &session->plan.tlbs;
+    struct steps steps = pmm_find_steps(curve, TLB_RISE);
+    struct finding findings[MAX_STEPS];
+    size_t count = pmm_judge_steps(curve, &steps, claims, pmm_was_contended(session->share), findings);
+
+    /* Later steps are the page tables leaving one cache after another. */
+    size_t most = claims->count > 2 ? claims->count : 2;
+    session->result->shown.tlb_count = count < most ? count : most;
+    for (size_t i = 0; i < session->result->shown.tlb_count; i++) {
+        const struct step *step = findings[i].step;
+        session->result->tlbs[i] = (papimem_measured_tlb_t){
+            .level = (int)i + 1,
+            .reach = findings[i].size,
+            .miss_ns = step ? step->next_latency_ns - step->latency_ns : PAPIMEM_UNKNOWN,
+        };
+    }
+}
+
+void pmm_measure_tlbs(struct session *session)
+{
+    struct curve spread;
+    struct curve packed;
+    struct tlb_walks walks = {.spread.curve = &spread, .packed.curve = &packed};
+
+    if (!pmm_announce(session, "TLBs", 0.1) ||
+        !pmm_take_region(session, &walks.region, session->plan.tlb_curve_end, false))
+        return;
+    pmm_plan_tlb_curve(&session->plan, &spread);
+    packed = spread;
+    pmm_run_on_first(session, fill_region, &walks.region);
+    session->share = (struct cpu_share){0};
+    pmm_run_on_first(session, time_tlb_rounds, &walks);
+    pmm_unmap_region(&walks.region);
+    if (session->failure.result == PAPI_OK && spread.count > 0) {
+        subtract_cache_misses(&spread, &packed);
+        find_tlbs(session, &spread);
+    }
+}
+
+/* The walk misses the first cache and mostly hits the second, since further out lines are fetched in pairs. */
+static void time_line_rounds(struct session *session, void *context)
+{
+    struct timed_curve *timed = context;
+    size_t size = 16 * KIB_BYTES;
+
+    while (size < 3 * (size_t)session->result->levels[0].size.measured && size * 2 <= session->arena.size)
+        size *= 2;
+    for (int round = 0; round < LINE_ROUNDS; round++) {
+        for (size_t i = 0; i < timed->curve->count; i++) {
+            struct walk walk = {.start = session->arena.start,
+                                .count = size / sizeof(void *),
+                                .stride = sizeof(void *),
+                                .partner = (size_t)timed->curve->points[i].size};
+            keep_point(timed, i, pmm_time_walk(&walk, 1));
+        }
+    }
+}
+
+void pmm_measure_line_size(struct session *session)
+{
+    papimem_measured_size_t *line = &session->result->shown.line_size;
+    struct curve curve = {.count = 0};
+    struct timed_curve timed = {.curve = &curve};
+    bool repeats = true;
+
+    for (long long distance = 8; distance <= 512; distance *= 2)
+        curve.points[curve.count++].size = distance;
+    line->claimed = session->plan.claimed_line_size;
+    if (!pmm_announce(session, "line size", 0.02) || session->result->levels[0].size.measured <= 0)
+        return;
+    pmm_run_on_first(session, time_line_rounds, &timed);
+    if (session->failure.result != PAPI_OK)
+        return;
+    for (size_t i = 0; i < curve.count; i++)
+        repeats &= curve.points[i].spread <= SETTLED_SPREAD / 2;
+    line->measured = pmm_find_line_size(&curve);
+    if (line->measured > 0 && line->measured == line->claimed)
+        line->verdict = PAPIMEM_AGREES;
+    else if (!repeats)
+        line->verdict = PAPIMEM_TOO_NOISY;
+    else if (line->claimed > 0 && line->measured > 0)
+        line->verdict = line->measured < line->claimed ? PAPIMEM_SMALLER : PAPIMEM_LARGER;
+    else if (line->claimed > 0)
+        line->verdict = PAPIMEM_NOT_FOUND;
+}

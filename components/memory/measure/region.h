@@ -1,0 +1,27 @@
+/* Memory to time. */
+#ifndef COMPONENTS_MEMORY_MEASURE_REGION_H
+#define COMPONENTS_MEMORY_MEASURE_REGION_H
+
+#include "components/memory/measure/plan.h"
+#include "components/memory/measure/walk.h"
+
+struct region {
+    char *start; /* NULL while it is not mapped */
+    size_t size;
+    bool huge; /* nearly all of it is known to be on huge pages */
+    void *mapping;
+    size_t mapping_size;
+};
+
+/* Maps it without touching it. False with errno set. */
+bool pmm_map_region(struct region *region, const struct plan *plan, size_t size, bool huge);
+/* Takes its pages, from the calling thread's node unless another was preferred. */
+void pmm_fill_region(struct region *region, const struct plan *plan);
+/* Sets `huge`, and tells whether nearly all of it is known to be on that node. */
+bool pmm_locate_region(struct region *region, int node);
+void pmm_unmap_region(struct region *region);
+
+/* Over each line of its first `size` bytes. */
+struct walk pmm_line_walk(const struct region *region, const struct plan *plan, long long size);
+
+#endif
