@@ -22,6 +22,8 @@ STANDIN ?= $(if $(filter linux,$(TARGET_SYSTEM)),$(filter-out linux,$(SUBSTRATE)
 BUILD ?= build$(STANDIN:%=/%)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
+# gcc 8 finds fields missing from designated initializers; `make lint` has newer compilers look.
+WARNINGS += -Wno-missing-field-initializers
 ALL_CPPFLAGS = -I. -Iinclude $(SYSTEM_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -pthread $(WARNINGS) $(SYSTEM_CFLAGS) $(CFLAGS)
 LINK = $(CC) $(ALL_CFLAGS) $(SYSTEM_LDFLAGS) $(LDFLAGS)

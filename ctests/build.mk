@@ -22,8 +22,9 @@ $(BUILD)/ctests/%_test: $(BUILD)/obj/ctests/%_test.o $$(call objects,$$(call tes
 test-programs: all $(CHOSEN_TESTS)
 
 # EMULATOR runs programs that were built for another CPU; SANITIZER names the one that they were built with.
+# AROUND_TESTS is a command that runs the whole suite.
 test: test-programs
-	@$(if $(GUEST),$(IN_GUEST),env) BUILD='$(abspath $(BUILD))' CC='$(CC)' EMULATOR='$(EMULATOR)' \
+	@$(if $(GUEST),$(IN_GUEST),$(AROUND_TESTS) env) BUILD='$(abspath $(BUILD))' CC='$(CC)' EMULATOR='$(EMULATOR)' \
 		SANITIZER='$(SANITIZER)' ctests/run $(CHOSEN_TESTS)
 
 sanitized = $(MAKE) test BUILD=$(BUILD)/$(1) SANITIZER=$(1) CFLAGS='-O1 -g -fno-sanitize-recover=all -fsanitize=$(2)'
@@ -60,7 +61,8 @@ lint: $$(addprefix tidy/,$$(TIDY_FILES))
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SHELL_FILES)
 	+for compiler in gcc clang; do \
-		$(MAKE) all CC=$$compiler BUILD=$(BUILD)/lint-$$compiler CFLAGS='-O2 -Wconversion -Werror' || exit; done
+		$(MAKE) all CC=$$compiler BUILD=$(BUILD)/lint-$$compiler \
+			CFLAGS='-O2 -Wconversion -Wmissing-field-initializers -Werror' || exit; done
 
 format:
 	clang-format -i $(C_FILES)

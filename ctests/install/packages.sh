@@ -41,6 +41,37 @@ clients_work_through_cmake() {
     cmake/heap
 }
 
+papi_in() { readelf -d "$1" | grep -oE 'libpapi(mem)?\.so'; }
+
+builds_that_know_only_papi_find_it_when_asked() {
+    local prefix=$1 root=$1/lib/papimem/papi flags
+    cmake -S "$ROOT/ctests/install/papi-client" -B unasked -DCMAKE_PREFIX_PATH="$prefix"
+    equal "$(grep -c "^PAPI_.*=$prefix" unasked/CMakeCache.txt)" 0
+
+    PAPI_ROOT=$root cmake -S "$ROOT/ctests/install/papi-client" -B asked
+    "${MAKE[@]}" -C asked
+    equal "$(papi_in asked/client)" libpapimem.so
+    grows_by_64_mib asked/client
+
+    gfortran -static -o static "$CLIENT/client.F90" -I"$root/include" "$root/lib/libpapi.a"
+    grows_by_64_mib ./static
+    read -ra flags < <(PKG_CONFIG_PATH=$root/lib/pkgconfig pkg-config --cflags --libs 'papi >= 7.2')
+    gcc -o shared "$CLIENT/client.c" "${flags[@]}"
+    equal "$(papi_in shared)" libpapimem.so
+    grows_by_64_mib ./shared
+}
+
+modules_load() (
+    export MODULEPATH=$1/share/modulefiles
+    eval "$(modulecmd bash load papimem papimem-as-papi)"
+    equal "$(command -v papi_mem_run) $(pkg-config --variable=prefix papimem)" "$1/bin/papi_mem_run $1"
+    gcc -o shared "$CLIENT/client.c" -lpapi
+    equal "$(papi_in shared)" libpapimem.so
+    grows_by_64_mib ./shared
+    eval "$(modulecmd bash unload papimem-as-papi)"
+    equal "${PAPI_ROOT:-}" ''
+)
+
 # The source is gone by the time that the installed files are used.
 installs_from() {
     local prefix=$PWD/prefix
@@ -49,6 +80,8 @@ installs_from() {
     equal "$(find "$prefix" ! -perm -o=r)" ''
     PKG_CONFIG_PATH=$prefix/lib/pkgconfig clients_work_through_pkg_config
     clients_work_through_cmake "$prefix"
+    builds_that_know_only_papi_find_it_when_asked "$prefix"
+    modules_load "$prefix"
     "$prefix/bin/papi_mem_run" -o recording -- "$prefix/bin/papi_mem_info" --all
     "$prefix/bin/papi_mem_report" recording
 
@@ -84,6 +117,25 @@ test_the_debian_package() {
     libdir=$PWD/root/usr/lib/$(gcc -print-multiarch)
     LD_LIBRARY_PATH=$libdir PKG_CONFIG_SYSROOT_DIR=$PWD/root PKG_CONFIG_PATH=$libdir/pkgconfig \
         clients_work_through_pkg_config
+}
+
+# Debian's rpm knows of no installed package, so it cannot check what the build requires.
+test_the_rpm_package() {
+    "${MAKE[@]}" -C "$ROOT" rpm BUILD="$PWD" RPMFLAGS="--quiet --nodeps --dbpath $PWD/database --define 'optflags -O0'"
+    grep -q '^libc\.so\.6' <<<"$(rpm --dbpath "$PWD/database" -qp --requires rpm/RPMS/*/papimem-[0-9]*.rpm)"
+    mkdir root
+    rpm2cpio rpm/RPMS/*/papimem-[0-9]*.rpm | cpio -id -D root
+    grep -q '^Usage: papimem_info ' <<<"$(root/usr/bin/papimem_info --help)"
+    gcc -o shared "$CLIENT/client.c" -Iroot/usr/include/papimem root/usr/lib*/libpapimem.so
+    LD_LIBRARY_PATH=$(dirname root/usr/lib*/libpapimem.so) grows_by_64_mib ./shared
+}
+
+# Spack itself is not run.
+test_the_spack_recipe_is_python_and_names_its_tarball() {
+    "${MAKE[@]}" -C "$ROOT" spack-repo BUILD="$PWD"
+    cd spack/packages/papimem
+    python3 -m py_compile package.py
+    sed -nE 's/.*version\("(.*)", sha256="(.*)"\)/\2  papimem-\1.tar.gz/p' package.py | sha256sum --check
 }
 
 test_an_unfit_prefix_is_refused() {

@@ -10,13 +10,14 @@ src=$work/papi/src prefix=$work/prefix cc=${CC:-cc}
 own_tests=(dmem_info exeinfo shlib hwinfo cmpinfo all_native_events get_event_component disable_component fork2 forkexec2)
 
 # PAPI's plain `make` would build its 300 tests too. It also expects libpfm4 to be there before any other goal.
+# Without NO_DLFCN, its test shlib looks for a function that libcrypt has dropped.
 build_papi() {
     local make=(make -j"$(nproc)")
     cp -R "$PAPI_SOURCE" "$work/papi" && cp -R "$BUILD/papi-component/memory" "$src/components/" && cd "$src" &&
         ./configure --with-components=memory --prefix="$prefix" &&
         "${make[@]}" -C libpfm4 lib CC="$cc" OPTIM=-O0 DBG=-w &&
         "${make[@]}" static shared && "${make[@]}" utils && make comp_tests COMPONENTS=memory &&
-        "${make[@]}" -C ctests "${own_tests[@]}" CC="$cc -pthread" && make install-lib
+        "${make[@]}" -C ctests "${own_tests[@]}" CC="$cc -pthread -DNO_DLFCN" && make install-lib
 }
 (build_papi) >"$work/log" 2>&1 || { tail -n 40 "$work/log" && exit 1; }
 export LD_LIBRARY_PATH=$prefix/lib
@@ -73,10 +74,10 @@ END
 
 test_its_sources_are_clean() {
     command -v clang-tidy >/dev/null || skip "needs clang-tidy"
-    equal "$(grep -A3 'components/memory/.*warning' "$work/log")" ''
+    equal "$(grep -A3 'components/memory/.*warning' "$work/log" || true)" ''
     cd "$ROOT"
     clang-tidy --quiet plugin/built_in/*.c -- -I. -isystem "$src" -idirafter include -std=gnu11 -D_GNU_SOURCE \
-        -DOSLOCK='"linux-lock.h"' -DOSCONTEXT='"linux-context.h"' -Wall -Wextra -Wconversion
+        -DPAPI_NUM_COMP=4 -DOSLOCK='"linux-lock.h"' -DOSCONTEXT='"linux-context.h"' -Wall -Wextra -Wconversion
 }
 
 run_cases

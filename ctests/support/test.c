@@ -33,6 +33,11 @@ bool in_guest(void)
     return is_set("PAPIMEM_TEST_GUEST");
 }
 
+bool on_old_kernel(void)
+{
+    return is_set("PAPIMEM_TEST_OLD_KERNEL");
+}
+
 bool pages_are_emulated(void)
 {
     return under_emulator() && sysconf(_SC_PAGESIZE) != 4096;

@@ -29,6 +29,8 @@ bool under_emulator(void);
 bool under_sanitizer(void);
 /* In a virtual machine that exists for the tests alone. */
 bool in_guest(void);
+/* While every system call newer than Linux 3.10 is refused. */
+bool on_old_kernel(void);
 /* The emulated CPU's pages are not the kernel's, so statm counts in the wrong unit and files are copied, not mapped. */
 bool pages_are_emulated(void);
 

@@ -21,6 +21,8 @@ needs_plain_build() {
     [[ -z ${EMULATOR:-}${SANITIZER:-} && ${CC:-cc} != *musl* ]] || skip "needs a native glibc build without sanitizers"
 }
 
+needs_new_kernel() { [[ -z ${PAPIMEM_TEST_OLD_KERNEL:-} ]] || skip "needs $1, which Linux 3.10 lacks"; }
+
 equal() {
     [[ $1 == "$2" ]] && return
     printf 'expected: %s\n     got: %s\n' "$2" "$1"

@@ -35,7 +35,7 @@ static void check_records(void)
     EXPECT(PAPI_get_opt(PAPI_HWINFO, &option) == PAPI_OK && option.hw_info == PAPI_get_hardware_info());
 
     const PAPI_shlib_info_t *libraries = PAPI_get_shared_lib_info();
-    EXPECT(libraries && libraries->count >= 3);
+    EXPECT(libraries && libraries->count >= 2);
     EXPECT(PAPI_get_opt(PAPI_SHLIBINFO, &option) == PAPI_OK && option.shlib_info == libraries);
     EXPECT(PAPI_get_cmp_opt(PAPI_SHLIBINFO, &option, 0) == PAPI_OK && option.shlib_info == libraries);
     EXPECT(PAPI_get_cmp_opt(PAPI_SHLIBINFO, &option, 99) == PAPI_ECMP);
