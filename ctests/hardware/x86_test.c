@@ -61,7 +61,7 @@ TEST(a_zen_5_guest_has_one_die_and_scaled_tlbs)
     assert_string_equal(text_of("%s %d %s %d/%d/%d %d %s", summary->vendor_string, summary->vendor,
                                 summary->model_string, summary->cpuid_family, summary->cpuid_model,
                                 summary->cpuid_stepping, summary->virtualized, summary->virtual_vendor_string),
-                        "AuthenticAMD 2 AMD EPYC 26/2/1 1 KVMKVMKVM");
+                        "AuthenticAMD 2 AMD EPYC 26/2/1 1 KVM");
     assert_int_equal(hierarchy->cpus.count, 0);
 
     const PAPI_mh_level_t *levels = summary->mem_hierarchy.level;
@@ -282,6 +282,21 @@ TEST(descriptors_are_those_of_the_cpuid_tool)
     assert_true(compared >= 120);
 }
 
+TEST(hypervisors_go_by_their_names)
+{
+    static const char names[][2][13] = {{"KVMKVMKVM", "KVM"},
+                                        {"Microsoft Hv", "Hyper-V"},
+                                        {"VMwareVMware", "VMware"},
+                                        {"XenVMMXenVMM", "Xen"},
+                                        {"bhyve bhyve ", "bhyve"},
+                                        {" lrpepyh  vr", "Parallels"},
+                                        {"Somebody new", "Somebody new"}};
+
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        assert_string_equal(replay(DUMP(AMD, 0, IN_A_GUEST(names[i][0], 0)))->summary->virtual_vendor_string,
+                            names[i][1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -300,6 +315,7 @@ int main(void)
         cmocka_unit_test(hypervisors_give_their_version_and_clock),
         cmocka_unit_test(registers_that_no_cpu_has_are_refused),
         cmocka_unit_test(descriptors_are_those_of_the_cpuid_tool),
+        cmocka_unit_test(hypervisors_go_by_their_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -50,14 +50,17 @@ struct registers pmm_x86_leaf(const struct x86 *x86, uint32_t leaf, uint32_t sub
     return leaf <= last ? x86->cpuid->ask(x86->cpuid, leaf, subleaf) : (struct registers){0};
 }
 
-static bool has_hybrid_flag(const struct cpuid *cpuid, uint32_t last_basic_leaf)
+/* Only Intel defines the flag, and asking others would cost a guest microseconds. */
+static bool has_hybrid_flag(const struct cpuid *cpuid, struct registers basic)
 {
-    return last_basic_leaf >= 0x1a && bit_field(cpuid->ask(cpuid, 7, 0).edx, 15, 15);
+    const uint32_t start_of_intel = 0x756e6547; /* "Genu" */
+    return basic.ebx == start_of_intel && basic.eax >= 0x1a && basic.eax <= 0xff &&
+           bit_field(cpuid->ask(cpuid, 7, 0).edx, 15, 15);
 }
 
 bool pmm_x86_is_hybrid(const struct cpuid *cpuid)
 {
-    return has_hybrid_flag(cpuid, cpuid->ask(cpuid, 0, 0).eax);
+    return has_hybrid_flag(cpuid, cpuid->ask(cpuid, 0, 0));
 }
 
 void pmm_open_x86(struct x86 *x86, const struct cpuid *cpuid)
@@ -82,7 +85,7 @@ void pmm_open_x86(struct x86 *x86, const struct cpuid *cpuid)
         if (*letter < ' ' || *letter > '~')
             x86->fault = "the maker's name in leaf 0 is not text";
     x86->vendor = vendor_named(x86->vendor_name);
-    x86->hybrid = has_hybrid_flag(cpuid, x86->last_basic_leaf);
+    x86->hybrid = has_hybrid_flag(cpuid, basic);
 }
 
 static void name_model(const struct x86 *x86, PAPI_hw_info_t *summary)
@@ -96,14 +99,34 @@ static void name_model(const struct x86 *x86, PAPI_hw_info_t *summary)
     spell(summary->model_string, words, ROWS(words));
 }
 
+/* The signatures of leaf 0x40000000, without the blanks at their ends. */
+static const struct {
+    char signature[13];
+    char name[15];
+} hypervisors[] = {
+    {"KVMKVMKVM", "KVM"},           {"Linux KVM Hv", "KVM"},  {"VMwareVMware", "VMware"},
+    {"Microsoft Hv", "Hyper-V"},    {"XenVMMXenVMM", "Xen"},  {"TCGTCGTCGTCG", "QEMU"},
+    {"VBoxVBoxVBox", "VirtualBox"}, {"bhyve bhyve", "bhyve"}, {"prl hyperv", "Parallels"},
+    {"lrpepyh  vr", "Parallels"},   {"ACRNACRNACRN", "ACRN"}, {"QNXQVMBSQG", "QNX"},
+};
+
+static const char *hypervisor_name(const char *signature)
+{
+    for (size_t i = 0; i < ROWS(hypervisors); i++)
+        if (strcmp(signature, hypervisors[i].signature) == 0)
+            return hypervisors[i].name;
+    return signature;
+}
+
 static void identify_hypervisor(const struct cpuid *cpuid, PAPI_hw_info_t *summary)
 {
     struct registers maker = cpuid->ask(cpuid, HYPERVISOR_LEAVES, 0);
     uint32_t last = maker.eax - HYPERVISOR_LEAVES;
-    char *name = summary->virtual_vendor_string;
+    char name[13];
     uint32_t version = 0;
 
     spell(name, (uint32_t[]){maker.ebx, maker.ecx, maker.edx}, 3);
+    pmm_copy_text(summary->virtual_vendor_string, sizeof summary->virtual_vendor_string, hypervisor_name(name));
     if (last >= 1 && strcmp(name, "XenVMMXenVMM") == 0)
         version = cpuid->ask(cpuid, HYPERVISOR_LEAVES + 1, 0).eax;
     if (last >= 2 && strcmp(name, "Microsoft Hv") == 0)
@@ -129,7 +152,7 @@ void pmm_identify_x86(const struct x86 *x86, PAPI_hw_info_t *summary)
     summary->virtualized = x86->virtualized;
     if (x86->virtualized)
         identify_hypervisor(x86->cpuid, summary);
-    if (!summary->cpu_max_mhz) {
+    if (!summary->cpu_max_mhz && x86->vendor != X86_AMD) {
         struct registers clocks = pmm_x86_leaf(x86, 0x16, 0);
         int highest = bit_field(clocks.ebx, 15, 0);
         summary->cpu_max_mhz = highest ? highest : bit_field(clocks.eax, 15, 0);
