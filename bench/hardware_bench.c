@@ -19,6 +19,7 @@ COMMAND(shared_init, run_timing_command, "./bench/first_call_shared")
 COMMAND(static_init, run_timing_command, "./bench/first_call_static")
 COMMAND(stock_init, run_timing_command, "./bench/first_call_papi")
 COMMAND(cpuinfo_init, run_timing_command, "./bench/first_call_cpuinfo")
+COMMAND(bare_calls, run_timing_command, "./bench/hardware_floor")
 COMMAND(our_utility, run_command, "./bin/papi_mem_info")
 COMMAND(stock_utility, run_command, "papi_mem_info")
 
@@ -107,6 +108,7 @@ int main(void)
     compare("init + hardware info in a new process, static", static_init, "PAPI", stock_init);
     compare("init + hardware info in a new process, shared", shared_init, "cpuinfo_initialize", cpuinfo_init);
     compare("init + hardware info in a new process, static", static_init, "cpuinfo_initialize", cpuinfo_init);
+    compare("floor of that: its CPUIDs and files, nothing decoded", bare_calls, "cpuinfo_initialize", cpuinfo_init);
     compare("papi_mem_info as a whole process", our_utility, "PAPI's", stock_utility);
     compare("whole hierarchy of this machine", ours, "hwloc", hwloc);
 

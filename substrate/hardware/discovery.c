@@ -82,13 +82,21 @@ static int choose_reference_cpu(const struct discovery *discovery)
     return pmm_next_cpu(&discovery->online, 0);
 }
 
-static int nominal_mhz(struct discovery *discovery, const struct folder *cpu)
+static int firmware_mhz(struct discovery *discovery)
+{
+    struct folder folder;
+
+    pmm_enter_numbered(&discovery->cpus, "cpu", discovery->reference_cpu, "/acpi_cppc", &folder);
+    int mhz = as_figure(pmm_read_figure(&folder, "nominal_freq"));
+    pmm_leave(&folder);
+    return mhz ? mhz : pmm_tree_mhz(discovery, discovery->reference_cpu);
+}
+
+static int nominal_mhz(struct discovery *discovery)
 {
     static const char keys[][16] = {"cpu MHz", "cpu MHz static", "clock"};
-    int mhz = discovery->x86.count ? 0 : as_figure(pmm_read_figure(cpu, "acpi_cppc/nominal_freq"));
+    int mhz = discovery->x86.count ? 0 : firmware_mhz(discovery);
 
-    if (!mhz && !discovery->x86.count)
-        mhz = pmm_tree_mhz(discovery, discovery->reference_cpu);
     /* A family that needed no cpuinfo to be recognized, other than x86, has no clock in it. */
     for (size_t i = 0; i < ROWS(keys) && !mhz && (discovery->has_read_cpuinfo || discovery->x86.count); i++)
         mhz = pmm_cpuinfo_figure(discovery, keys[i]);
@@ -98,17 +106,17 @@ static int nominal_mhz(struct discovery *discovery, const struct folder *cpu)
 static void discover_clock(struct discovery *discovery)
 {
     PAPI_hw_info_t *summary = &discovery->machine->summary;
-    struct folder cpu;
+    struct folder scaling;
 
-    pmm_enter_numbered(&discovery->cpus, "cpu", discovery->reference_cpu, "", &cpu);
-    int highest = as_figure(pmm_read_figure(&cpu, "cpufreq/cpuinfo_max_freq") / 1000);
+    pmm_enter_numbered(&discovery->cpus, "cpu", discovery->reference_cpu, "/cpufreq", &scaling);
+    int highest = as_figure(pmm_read_figure(&scaling, "cpuinfo_max_freq") / 1000);
     if (highest) {
         summary->cpu_max_mhz = highest;
-        summary->cpu_min_mhz = as_figure(pmm_read_figure(&cpu, "cpufreq/cpuinfo_min_freq") / 1000);
+        summary->cpu_min_mhz = as_figure(pmm_read_figure(&scaling, "cpuinfo_min_freq") / 1000);
     } else if (!summary->cpu_max_mhz) {
-        summary->cpu_max_mhz = nominal_mhz(discovery, &cpu);
+        summary->cpu_max_mhz = nominal_mhz(discovery);
     }
-    pmm_leave(&cpu);
+    pmm_leave(&scaling);
 }
 
 void pmm_discover(struct source *source, struct machine *machine)

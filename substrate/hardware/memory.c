@@ -35,11 +35,12 @@ static void add_node(struct discovery *discovery, const struct folder *nodes, in
 }
 
 /* Nodes of memory alone, as GPUs and CXL devices make, do not divide the CPUs. */
-static int count_nodes_with_cpus(const struct folder *nodes, int node_count)
+static int count_nodes_with_cpus(const struct folder *root, int node_count)
 {
     struct cpu_set numbers;
 
-    if (node_count == 1 || !pmm_read_cpus(nodes, "has_cpu", NULL, &numbers) || pmm_count_cpus(&numbers) == 0)
+    if (node_count == 1 || !pmm_read_cpus(root, NODE_FOLDER "/has_cpu", NULL, &numbers) ||
+        pmm_count_cpus(&numbers) == 0)
         return node_count;
     return pmm_count_cpus(&numbers);
 }
@@ -48,11 +49,14 @@ static void discover_nodes(struct discovery *discovery)
 {
     struct machine *machine = discovery->machine;
     PAPI_hw_info_t *summary = &machine->summary;
-    struct folder nodes;
+    const struct folder *root = &discovery->source->root;
+    struct folder nodes = {.descriptor = -1};
     struct cpu_set numbers;
+    bool listed = pmm_read_cpus(root, NODE_FOLDER "/online", NULL, &numbers);
 
-    pmm_enter(&discovery->source->root, NODE_FOLDER, &nodes);
-    if (!pmm_read_cpus(&nodes, "online", NULL, &numbers))
+    if (!listed || machine->scope == EVERY_CPU)
+        pmm_enter(root, NODE_FOLDER, &nodes);
+    if (!listed)
         pmm_list_numbered(&nodes, "node", &numbers);
     summary->nnodes = pmm_count_cpus(&numbers);
     if (machine->scope == EVERY_CPU)
@@ -66,7 +70,7 @@ static void discover_nodes(struct discovery *discovery)
         summary->nnodes = 1;
     }
     if (summary->nnodes > 0) {
-        int divisor = count_nodes_with_cpus(&nodes, summary->nnodes);
+        int divisor = count_nodes_with_cpus(root, summary->nnodes);
         summary->ncpu = (summary->totalcpus + divisor - 1) / divisor;
     }
     pmm_leave(&nodes);

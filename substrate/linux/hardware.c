@@ -64,16 +64,26 @@ void pmm_visit_pinned(enum scope scope, const struct cpuid *cpuid, cpuid_visitor
     pmm_fail_with_errno(failure, "sched_setaffinity");
 }
 
-/* Leaf 0 is wanted twice, and each CPUID takes microseconds in a guest. */
+/* Leaves 0 and 7 are wanted twice, and each CPUID takes microseconds in a guest. */
 struct recalling_cpuid {
     struct cpuid cpuid;
-    struct registers leaf_0;
+    struct recalled {
+        bool known;
+        struct registers answer;
+    } * leaves; /* those two */
 };
 
 static struct registers ask_or_recall(const struct cpuid *cpuid, uint32_t leaf, uint32_t subleaf)
 {
     const struct cpuid *native = pmm_native_cpuid();
-    return leaf == 0 ? ((const struct recalling_cpuid *)cpuid)->leaf_0 : native->ask(native, leaf, subleaf);
+
+    if ((leaf != 0 && leaf != 7) || subleaf != 0)
+        return native->ask(native, leaf, subleaf);
+
+    struct recalled *recalled = &((const struct recalling_cpuid *)cpuid)->leaves[leaf == 7];
+    if (!recalled->known)
+        *recalled = (struct recalled){true, native->ask(native, leaf, 0)};
+    return recalled->answer;
 }
 
 /* Moving to a busy CPU can cost a time slice, so only a hybrid chip is asked anywhere but here. */
@@ -83,7 +93,7 @@ static void visit_cpuid(struct source *source, enum scope scope, cpuid_visitor_t
     if (!native)
         return;
 
-    struct recalling_cpuid here = {{ask_or_recall}, native->ask(native, 0, 0)};
+    struct recalling_cpuid here = {{ask_or_recall}, (struct recalled[2]){{0}}};
     if (pmm_x86_is_hybrid(&here.cpuid))
         pmm_visit_pinned(scope, native, visit, context, source->failure);
     else

@@ -23,9 +23,9 @@ static bool is_data(const struct region *region)
 /* Writes the path and the member's name, and gives their size. The loader has no path for the program. */
 static size_t write_names(char *bytes, const struct region *region, bool for_loader)
 {
-    char *end =
-        stpcpy(stpcpy(bytes, region->kind == PROGRAM && for_loader ? strrchr(region->path, '/') + 1 : region->path) + 1,
-               region->kind == LIBRARY ? archive_member : "");
+    const char *path = region->path ? region->path : "/";
+    char *end = stpcpy(stpcpy(bytes, region->kind == PROGRAM && for_loader ? strrchr(path, '/') + 1 : path) + 1,
+                       region->kind == LIBRARY ? archive_member : "");
     return (size_t)(end + 1 - bytes);
 }
 
