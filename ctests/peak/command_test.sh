@@ -7,7 +7,7 @@ test_streams_and_exit_status_pass_through() {
     ends_with 7 "${run[@]}" -o out -- sh -c 'cat; echo complaint >&2; exit 7' <<<input >stdout 2>stderr
     equal "$(cat stdout)" input
     equal "$(head -n 1 stderr)" complaint
-    contains stderr '^papi_mem_run: peak [0-9]'
+    contains stderr '^papi_mem_run: peak (≥ )?[0-9]'
     contains stderr '^papi_mem_run: least headroom [0-9]'
     shows out 'first.exit_status == 7 and first.signal == null and node.complete'
 }

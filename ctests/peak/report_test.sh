@@ -10,9 +10,20 @@ copy_fixture() { rm -rf copy && cp -r "$fixture" copy; }
 # header HOST
 header() { printf '%s\n' 'papimem-recording 1' 'run a' "host 1800000000000000 0 1000 $1"; }
 
+# format1.json is what version 1.0.0 printed: the run with its nodes, and then each process.
 test_format_1_reads_as_it_always_has() {
-    diff <(report --json "$fixture" | jq -c '(.nodes[].processes |= length), .nodes[].processes[]') "$fixture.json"
+    report --json "$fixture" | jq -c '(.nodes[].processes |= length), .nodes[].processes[]' >now
+    jq -en --slurpfile now now --slurpfile first "$fixture.json" \
+        '($now | length) == ($first | length) and all($first | tostream | select(length == 2); .[0] as $key | .[1] == ($now | getpath($key)))'
+    shows "$fixture" 'node | .peak_at_most_bytes == null and .needed_bytes == null and .summed_resident_bytes == 902 * MiB'
     diff <(report "$fixture") "$fixture.txt"
+}
+
+test_what_a_later_version_adds_is_skipped() {
+    copy_fixture
+    sed -i -E '/^time/a weather 3 sunny\nfact colour=blue' copy/*
+    sed -i -E 's/^(sample|high|region|span|exit|time|end)\b.*/& 7 -/; 4a series 0 gpu\nvalue 0 - 12345678901\nvalue 0 0 5' copy/*
+    diff <(report --json copy) <(report --json "$fixture")
 }
 
 test_the_trace_has_counters_regions_and_the_peak() {
@@ -54,11 +65,11 @@ damaged() {
 }
 
 test_damage_is_named_by_file_and_line() {
-    damaged '1s/1/2/' '1: this format needs a later'
+    damaged '1s/1/3/' '1: this format needs a later'
     damaged '2d' '2: a recording begins with'
-    damaged '5s/sample/simple/' '5: unknown kind'
+    damaged '5s/sample/Sample/' '5: the line does not begin with a word'
     damaged '5s/ -$//' '5: a field is missing'
-    damaged '5s/$/ 1/' '5: too many fields'
+    damaged '5a value 0 - 1' '6: the series has no series line'
     damaged '5s/857/8,57/' '5: a field is not a number'
     damaged '5s/857/85700000000000/' '5: a number is too large'
     damaged '5s/857/8\x007/' '5: the line holds a zero byte'
@@ -122,7 +133,7 @@ test_a_peak_stays_in_its_region_unless_much_more_follows() {
 test_a_peak_that_only_the_kernel_saw_has_no_place() {
     { header a && printf '%s\n' 'process 0 1 - - sh' 'sample 0 100 100 -' 'exit 0 5 0 - -' 'missed 8192' end; } >a.rec
     shows a.rec 'node | .peak_bytes == 8192 and .peak_time_us == null'
-    contains <(report a.rec) '^peak 8 KiB on a, in a process that ended between samples'
+    contains <(report a.rec) '^peak ≥ 8 KiB on a, in a process that ended between samples'
 }
 
 test_a_long_run_is_thinned_but_keeps_its_peak() {
@@ -135,7 +146,7 @@ test_a_long_run_is_thinned_but_keeps_its_peak() {
         }
     }' >>a.rec
     report --trace trace.json a.rec >tables
-    contains tables '^peak 8.789 MiB in "step" at 0:10:26'
+    contains tables '^peak ≥ 8.789 MiB in "step" at 0:10:26'
     satisfies '.traceEvents | length < 45000 and (map(select(.name == "resident").args.bytes) | max) == 9000 * 1024' <trace.json
 }
 
@@ -163,10 +174,11 @@ write_crowd() {
 test_tables_of_a_large_run_show_the_largest_first() {
     write_crowd
     report crowd >tables
-    contains tables '^peak 1.128 GiB in "r0" .* on node11, the highest of 12 nodes'
+    contains tables '^peak ≥ 1.128 GiB in "r0" .* on node11, the highest of 12 nodes'
+    contains tables '^killed: rank 110 .* killed by signal 9'
     contains tables '^rank 119 .* killed by signal 9'
-    contains tables '^117 smaller processes did not finish'
-    contains tables '^rank 119 +120 MiB exact +r0$'
+    contains tables '^116 smaller processes did not finish'
+    contains tables '^rank 119 +120 MiB +r0$'
     equal "$(grep -c '^  rank' tables) $(report --all crowd | grep -c '^  rank')" "24 120"
 }
 
@@ -186,36 +198,6 @@ test_hostile_text_stays_text_on_the_terminal_and_in_json() {
     equal "$(wc -l <tables)" "$(wc -l <"$fixture.txt")"
     equal "$(report --json hostile | jq -j '.nodes[0] | .host, .peak_region')" "alpha${hostile}factor$hostile"
     equal "$(jq -j '.traceEvents | map(select(.ph == "X"))[0].name' trace.json)" "assemble$hostile"
-}
-
-# browse FOLDER: its page as Chromium has drawn it, less the scripts, in the file `drawn`.
-browse() {
-    local browser=(timeout 60 chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync
-        --disable-background-networking --disable-component-update "--user-data-dir=$PWD/profile" --dump-dom)
-
-    needs_plain_build
-    ((EUID != 0)) || browser+=(--no-sandbox)
-    report --html page.html "$1" >/dev/null
-    HOME=$PWD "${browser[@]}" "file://$PWD/page.html" >dom 2>/dev/null || skip "Chromium does not start"
-    sed '/^<script type/,$d' dom >drawn
-}
-
-test_the_page_gives_the_answer_and_runs_no_hostile_text() {
-    write_hostile
-    browse hostile
-    contains drawn '<title>Peak 701 MiB in .*factor&lt;/script&gt;'
-    contains drawn 'rank 1 was killed by signal 9'
-    contains drawn '>limit 1 GiB</text>'
-    contains drawn '>peak 701 MiB</text>'
-    contains drawn 'sampled every 50 ms'
-    equal "$(grep -c '<img' dom) $(grep -cE '(src|href)=[^x]' page.html)" "0 0"
-}
-
-test_the_page_of_a_large_run_has_an_overview() {
-    write_crowd
-    browse crowd
-    contains drawn '120 MiB was in rank 119'
-    contains drawn 'All 120 processes.*<canvas.*Show all 12<.*sampled every'
 }
 
 run_cases

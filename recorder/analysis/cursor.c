@@ -10,11 +10,21 @@
 
 enum { BUFFER_SIZE = 16384, MOST_ZEROS = 64 << 20 };
 
+static bool fail(struct cursor *cursor, const char *before, const char *place, const char *cause)
+{
+    size_t size = strlen(before) + strlen(cursor->path) + strlen(place) + strlen(cause) + sizeof ": ";
+
+    cursor->fault = cli_allocated(malloc(size));
+    snprintf(cursor->fault, size, "%s%s%s: %s", before, cursor->path, place, cause);
+    return false;
+}
+
 bool refuse_line(struct cursor *cursor, const char *fault)
 {
-    cli_complain("%s:%lld: %s", cursor->path, cursor->line, fault);
-    cursor->failed = true;
-    return false;
+    char place[32];
+
+    snprintf(place, sizeof place, ":%lld", cursor->line);
+    return fail(cursor, "", place, fault);
 }
 
 static bool refill(struct cursor *cursor)
@@ -29,11 +39,8 @@ static bool refill(struct cursor *cursor)
         count = pread(descriptor, cursor->buffer + cursor->end, BUFFER_SIZE - cursor->end, cursor->offset);
         pmm_close(descriptor);
     }
-    if (count < 0) {
-        cli_complain("cannot read %s: %s", cursor->path, strerror(errno));
-        cursor->failed = true;
-        return false;
-    }
+    if (count < 0)
+        return fail(cursor, "cannot read ", "", strerror(errno));
     cursor->end += (size_t)count;
     cursor->offset += count;
     return count > 0;
@@ -61,8 +68,10 @@ static char *next_line(struct cursor *cursor, size_t *length)
         if (refill(cursor))
             continue;
         /* Of the lines without a newline, only this one is sure to be whole. */
-        if (cursor->end != 3 || memcmp(cursor->buffer, "end", 3) != 0)
+        if (cursor->end != 3 || memcmp(cursor->buffer, "end", 3) != 0) {
+            cursor->line--;
             return NULL;
+        }
         cursor->buffer[cursor->end++] = '\n';
     }
     char *line = cursor->buffer + cursor->start;
@@ -77,7 +86,7 @@ bool next_record(struct cursor *cursor, struct record *record)
 
     if (!cursor->buffer)
         cursor->buffer = cli_allocated(malloc(BUFFER_SIZE));
-    for (char *line; !cursor->failed && (line = next_line(cursor, &length));) {
+    for (char *line; !cursor->fault && (line = next_line(cursor, &length));) {
         while (length > 0 && (line[length - 1] == '\r' || line[length - 1] == ' ' || line[length - 1] == '\t'))
             length--;
         line[length] = '\0';
@@ -85,10 +94,11 @@ bool next_record(struct cursor *cursor, struct record *record)
             return refuse_line(cursor, "the line holds a zero byte");
         if (cursor->line == 1 && strncmp(line, "\xef\xbb\xbf", 3) == 0)
             line += 3;
-        if (*line) {
-            const char *fault = pmm_parse_record(line, record);
-            return !fault || refuse_line(cursor, fault);
-        }
+        const char *fault = *line ? pmm_parse_record(line, record) : NULL;
+        if (fault)
+            return refuse_line(cursor, fault);
+        if (*line && record->kind != RECORD_UNKNOWN)
+            return true;
     }
     return false;
 }
@@ -96,5 +106,6 @@ bool next_record(struct cursor *cursor, struct record *record)
 void close_cursor(struct cursor *cursor)
 {
     free(cursor->buffer);
-    cursor->buffer = NULL;
+    free(cursor->fault);
+    cursor->buffer = cursor->fault = NULL;
 }

@@ -7,7 +7,12 @@
 #include <string.h>
 
 #include "common/cli/messages.h"
+#include "recorder/analysis/ranks.h"
 #include "recorder/analysis/replay.h"
+#include "recorder/analysis/verdict.h"
+
+/* A range within 3% or 4 MiB is told as one figure. */
+enum { SLIGHT_DIVISOR = 33, SLIGHT_BYTES = 4 << 20 };
 
 static int by_peak(const void *left, const void *right)
 {
@@ -97,21 +102,75 @@ static void settle_node(struct run *run, struct node *node)
     }
 }
 
+/* A copy beside its original would count twice in the node's sum. */
+static bool are_readable(const struct header *headers, size_t count)
+{
+    for (const struct header *file = headers; file < headers + count; file++) {
+        const struct header *next = file + 1;
+
+        if (file->fault)
+            return cli_complain("%s", file->fault), false;
+        if (next < headers + count && file->pid != RECORD_NONE && file->pid == next->pid && file->rank == next->rank &&
+            file->monotonic == next->monotonic && strcmp(file->host, next->host) == 0)
+            return cli_complain("%s and %s are copies of one recording; keep one", file->path, next->path), false;
+    }
+    return true;
+}
+
+struct run begin_run(const struct header *headers, size_t count)
+{
+    struct run run = {cli_allocated(strdup(headers->run)), headers->run_began, headers->interval, headers->format,
+                      .rank_count = RECORD_NONE};
+
+    for (size_t i = 0; i < count && headers[i].format > 0; i++) {
+        run.format = headers[i].format < run.format ? headers[i].format : run.format;
+        run.has_rank_files |= headers[i].rank != RECORD_NONE;
+        if (i == 0 || strcmp(headers[i].host, headers[i - 1].host) != 0)
+            APPEND(run.nodes, run.node_count, (struct node){.host = cli_allocated(strdup(headers[i].host))});
+    }
+    return run;
+}
+
+size_t files_of_node(const struct header *headers, size_t count)
+{
+    size_t files = 1;
+
+    while (files < count && headers[files].format > 0 && strcmp(headers[files].host, headers->host) == 0)
+        files++;
+    return files;
+}
+
 bool load_run(const struct header *headers, size_t count, struct run *run)
 {
-    *run = (struct run){cli_allocated(strdup(headers->run)), headers->run_began, .interval = headers->interval};
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && strcmp(headers[end].host, headers[first].host) == 0)
-            end++;
-        APPEND(run->nodes, run->node_count, (struct node){.host = cli_allocated(strdup(headers[first].host))});
-        if (!replay_node(headers + first, end - first, run, &run->nodes[run->node_count - 1]))
-            return false;
+    bool sound = are_readable(headers, count);
+
+    *run = begin_run(headers, count);
+    for (size_t i = 0, first = 0; i < run->node_count && sound; i++) {
+        size_t files = files_of_node(headers + first, count - first);
+        struct replay replay;
+
+        begin_replay(&replay, headers + first, files, run, &run->nodes[i]);
+        sound = advance_replay(&replay, false);
+        end_replay(&replay);
+        first += files;
     }
-    if (run->node_count > 0)
-        qsort(run->nodes, run->node_count, sizeof *run->nodes, by_peak);
+    if (!sound)
+        return false;
+    qsort(run->nodes, run->node_count, sizeof *run->nodes, by_peak);
     for (size_t i = 0; i < run->node_count; i++)
         settle_node(run, &run->nodes[i]);
+    find_missing_ranks(run, headers, count);
+    run->verdict = find_verdict(run);
     return true;
+}
+
+bool is_lower_bound(const struct node *node)
+{
+    long long slight =
+        node->peak.value / SLIGHT_DIVISOR > SLIGHT_BYTES ? node->peak.value / SLIGHT_DIVISOR : SLIGHT_BYTES;
+
+    return node->peak.value != RECORD_NONE &&
+           (node->peak_at_most == RECORD_NONE || node->peak_at_most - node->peak.value > slight);
 }
 
 static void free_process(struct process *process)
@@ -143,5 +202,10 @@ void free_run(struct run *run)
     }
     free(run->names);
     free(run->nodes);
+    free(run->missing_ranks);
+    free(run->command);
+    free(run->job_id);
+    free(run->job_name);
+    free(run->step_id);
     free(run->id);
 }

@@ -13,7 +13,7 @@ bool raise_peak(struct peak *peak, struct point point)
     if (point.value <= peak->value)
         return false;
     peak->value = point.value;
-    if (is_slight && peak->region && !point.region)
+    if (is_slight && peak->region && point.region != peak->region)
         return false;
     *peak = (struct peak){point.time, point.value, point.region, point.value};
     return true;

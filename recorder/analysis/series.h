@@ -12,7 +12,8 @@ struct point {
     struct name *region;
 };
 
-/* The highest of some points. A program that leaves a region holding its memory usually touches a few pages more.
+/* The highest of some points. A program that leaves a region holding its memory, or has other threads,
+ * usually touches a few pages more.
  * That raises the value, but the peak keeps its place in the region. */
 struct peak {
     long long time;

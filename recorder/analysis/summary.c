@@ -1,11 +1,11 @@
 #include "recorder/analysis/summary.h"
 
-#include <signal.h>
-
 #include "common/cli/messages.h"
-#include "common/text.h"
+#include "recorder/analysis/phrases.h"
+#include "recorder/analysis/ranks.h"
+#include "recorder/analysis/verdict.h"
 
-enum { MOST_ENDINGS = 3, COMMAND_SHOWN = 48 };
+enum { MOST_ENDINGS = 3 };
 
 struct short_text time_text(long long microseconds)
 {
@@ -28,42 +28,47 @@ struct short_text process_label(const struct process *process)
     return label;
 }
 
-static void put_region(FILE *stream, const char *before, const struct name *region)
+struct short_text size_or_bound(long long bytes, bool is_bound)
 {
-    if (!region)
-        return;
-    fprintf(stream, "%s\"", before);
-    cli_put_text(stream, region->text);
-    putc('"', stream);
-}
+    struct short_text size;
 
-static void put_process(FILE *stream, const struct process *process)
-{
-    char command[COMMAND_SHOWN];
-    bool whole = pmm_copy_text(command, sizeof command, process->command);
-
-    fprintf(stream, "%s (", process_label(process).text);
-    cli_put_text(stream, command);
-    fputs(whole ? ")" : "...)", stream);
+    snprintf(size.text, sizeof size.text, "%s%s", is_bound && bytes != RECORD_NONE ? "≥ " : "", cli_size(bytes).text);
+    return size;
 }
 
 static void print_peak(FILE *stream, const struct run *run)
 {
     const struct node *node = run->nodes;
 
-    fprintf(stream, "peak %s", cli_size(node->peak.value).text);
-    put_region(stream, " in ", node->peak.region);
+    fprintf(stream, "peak %s", size_or_bound(node->peak.value, is_lower_bound(node)).text);
+    if (is_lower_bound(node) && node->peak_at_most != RECORD_NONE)
+        fprintf(stream, " (at most %s)", cli_size(node->peak_at_most).text);
+    put_quoted_region(stream, " in ", node->peak.region);
     if (node->peak.time != RECORD_NONE)
         fprintf(stream, " at %s", time_text(node->peak.time).text);
     fputs(" on ", stream);
     cli_put_text(stream, node->host);
     if (run->node_count > 1)
         fprintf(stream, ", the highest of %zu nodes", run->node_count);
-    if (node->peak.time == RECORD_NONE && node->peak.value != RECORD_NONE)
+    if (node->has_only_launcher)
+        fputs(", where only the launcher was seen", stream);
+    else if (node->peak.time == RECORD_NONE && node->peak.value != RECORD_NONE)
         fputs(", in a process that ended between samples", stream);
     else if (node->process_count > 1)
         fprintf(stream, " (%zu processes, shared pages counted once)", node->process_count);
     putc('\n', stream);
+}
+
+static void print_need(FILE *stream, const char *prefix, const struct run *run)
+{
+    const struct node *node = run->nodes;
+    bool was_cut_short = run->verdict.cause == CAUSE_OUT_OF_MEMORY;
+
+    if (node->needed == RECORD_NONE)
+        return;
+    fprintf(stream, "%sneeded %s; resident sizes summed to %s\n", prefix,
+            size_or_bound(node->needed, is_lower_bound(node) || was_cut_short).text,
+            size_or_bound(node->summed_resident, is_lower_bound(node)).text);
 }
 
 static void print_headroom(FILE *stream, const struct run *run)
@@ -82,46 +87,14 @@ static void print_headroom(FILE *stream, const struct run *run)
         cli_put_text(stream, least->host);
     }
     if (least->limit != RECORD_NONE)
-        fprintf(stream, ", under a limit of %s", cli_size(least->limit).text);
+        fprintf(stream, ", under a limit of %s%s", cli_size(least->limit).text,
+                least->limit_is_polled ? " that no cgroup enforces" : "");
     else if (least->total != RECORD_NONE)
         fprintf(stream, ", of the node's %s", cli_size(least->total).text);
     putc('\n', stream);
 }
 
-static bool has_open_region(const struct process *process)
-{
-    for (size_t i = 0; i < process->region_count; i++) {
-        if (!process->regions[i].finished)
-            return true;
-    }
-    return false;
-}
-
-/* Launchers and pipelines kill their own helpers as a matter of course, with SIGPIPE above all. */
-static bool ended_badly(const struct process *process)
-{
-    return has_open_region(process) || (process->signal != RECORD_NONE && process->signal != SIGPIPE) ||
-           (!process->exited && !process->node->complete);
-}
-
-static void print_ending(FILE *stream, const struct process *process)
-{
-    put_process(stream, process);
-    if (process->signal != RECORD_NONE)
-        fprintf(stream, " was killed by signal %lld", process->signal);
-    else
-        fputs(process->exited ? " ended" : " was last seen", stream);
-    put_region(stream, " in ", process->innermost);
-    fprintf(stream, " at %s", time_text(process->end).text);
-    if (process->resident != RECORD_NONE)
-        fprintf(stream, ", holding %s", cli_size(process->resident).text);
-    /* A process that grows fast is killed long after its last sample. */
-    if (process->resident != RECORD_NONE && process->peak.value > process->resident + process->resident / 16)
-        fprintf(stream, " when last sampled; its peak was %s", cli_size(process->peak.value).text);
-    putc('\n', stream);
-}
-
-/* The largest come first: the kernel kills by size, and the launcher then kills the rest. */
+/* Those that the verdict does not name, largest first. */
 static void print_endings(FILE *stream, const char *prefix, const struct run *run)
 {
     const struct process *largest[MOST_ENDINGS + 1];
@@ -129,7 +102,7 @@ static void print_endings(FILE *stream, const char *prefix, const struct run *ru
 
     for (const struct node *node = run->nodes; node < run->nodes + run->node_count; node++) {
         for (size_t i = 0; i < node->process_count; i++) {
-            if (!ended_badly(node->processes[i]))
+            if (!ended_badly(node->processes[i]) || node->processes[i] == run->verdict.process)
                 continue;
             size_t place = count < MOST_ENDINGS ? count : MOST_ENDINGS;
             for (; place > 0 && largest[place - 1]->resident < node->processes[i]->resident; place--)
@@ -140,35 +113,57 @@ static void print_endings(FILE *stream, const char *prefix, const struct run *ru
     }
     for (size_t i = 0; i < count && i < MOST_ENDINGS; i++) {
         fputs(prefix, stream);
-        print_ending(stream, largest[i]);
+        put_ending(stream, largest[i]);
+        putc('\n', stream);
     }
     if (count > MOST_ENDINGS)
         fprintf(stream, "%s%zu smaller processes did not finish either\n", prefix, count - MOST_ENDINGS);
 }
 
-void print_summary(FILE *stream, const char *prefix, const struct run *run)
+static void print_largest(FILE *stream, const char *prefix, const struct run *run)
 {
     const struct process *largest = NULL;
-    bool complete = true;
 
     for (const struct node *node = run->nodes; node < run->nodes + run->node_count; node++) {
-        complete &= node->complete;
-        for (size_t i = 0; i < node->process_count; i++)
-            largest = !largest || node->processes[i]->peak.value > largest->peak.value ? node->processes[i] : largest;
+        for (size_t i = 0; i < node->process_count && !node->has_only_launcher; i++) {
+            const struct process *process = node->processes[i];
+
+            if (!process->is_launcher && (!largest || process->peak.value > largest->peak.value))
+                largest = process;
+        }
     }
+    if (!largest || run->process_count == 1 || run->nodes->peak.time == RECORD_NONE)
+        return;
+    fprintf(stream, "%slargest process %s resident", prefix, cli_size(largest->peak.value).text);
+    put_quoted_region(stream, " in ", largest->peak.region);
+    fputs(": ", stream);
+    put_label_and_command(stream, largest);
+    putc('\n', stream);
+}
+
+static bool lacks_an_end(const struct run *run)
+{
+    for (size_t i = 0; i < run->node_count; i++) {
+        if (!run->nodes[i].ended)
+            return true;
+    }
+    return false;
+}
+
+void print_summary(FILE *stream, const char *prefix, const struct run *run)
+{
     fputs(prefix, stream);
+    put_verdict(stream, run);
+    fprintf(stream, "\n%s", prefix);
     print_peak(stream, run);
-    if (largest && run->process_count > 1) {
-        fprintf(stream, "%slargest process %s resident", prefix, cli_size(largest->peak.value).text);
-        put_region(stream, " in ", largest->peak.region);
-        fputs(": ", stream);
-        put_process(stream, largest);
-        putc('\n', stream);
-    }
+    print_need(stream, prefix, run);
+    print_largest(stream, prefix, run);
     fputs(prefix, stream);
     print_headroom(stream, run);
     print_endings(stream, prefix, run);
-    if (!complete)
+    print_remote_ranks(stream, prefix, run);
+    print_missing_ranks(stream, prefix, run);
+    if (lacks_an_end(run))
         fprintf(stream, "%sthe recording has no end: papi_mem_run was killed, ran out of disk, or still runs\n",
                 prefix);
 }

@@ -15,5 +15,7 @@ struct short_text {
 };
 struct short_text time_text(long long microseconds);
 struct short_text process_label(const struct process *process);
+/* "251 MiB", or "≥ 251 MiB". */
+struct short_text size_or_bound(long long bytes, bool is_bound);
 
 #endif

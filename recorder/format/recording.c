@@ -6,10 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAY_BE_NONE = 1 };
+/* Flags in the low bits of a field's offset. */
+enum { MAY_BE_NONE = 1, MAY_BE_ABSENT = 2 };
 
 #define NUMBER(field)   offsetof(struct record, field)
 #define OPTIONAL(field) (offsetof(struct record, field) | MAY_BE_NONE)
+/* A field that was added after the line was first released. */
+#define ADDED(field) (OPTIONAL(field) | MAY_BE_ABSENT)
 
 static const struct layout {
     const char *word;
@@ -18,7 +21,7 @@ static const struct layout {
 } layouts[RECORD_KINDS] = {
     [RECORD_TIME] = {"time", {NUMBER(time)}, false},
     [RECORD_SAMPLE] = {"sample", {NUMBER(process), NUMBER(resident), NUMBER(share), OPTIONAL(region)}, false},
-    [RECORD_LIMIT] = {"limit", {OPTIONAL(limit), OPTIONAL(headroom), OPTIONAL(total)}, false},
+    [RECORD_LIMIT] = {"limit", {OPTIONAL(limit), OPTIONAL(headroom), OPTIONAL(total), ADDED(polled)}, false},
     [RECORD_HIGH] = {"high", {NUMBER(process), NUMBER(resident), OPTIONAL(share), OPTIONAL(region)}, false},
     [RECORD_REGION] = {"region",
                        {NUMBER(process), NUMBER(region), NUMBER(calls), NUMBER(duration), OPTIONAL(resident),
@@ -30,7 +33,22 @@ static const struct layout {
     [RECORD_EXIT] = {"exit",
                      {NUMBER(process), NUMBER(time), OPTIONAL(status), OPTIONAL(signal), OPTIONAL(region)},
                      false},
-    [RECORD_MISSED] = {"missed", {NUMBER(resident)}, false},
+    [RECORD_VALUE] = {"value", {NUMBER(number), OPTIONAL(process), OPTIONAL(value)}, false},
+    [RECORD_SERIES] = {"series", {NUMBER(number)}, true},
+    [RECORD_FACT] = {"fact", {0}, true},
+    [RECORD_OOM] = {"oom", {OPTIONAL(process)}, false},
+    [RECORD_MISSED] = {"missed", {NUMBER(resident), ADDED(process), ADDED(region)}, false},
+    [RECORD_HELD] = {"held",
+                     {NUMBER(process), NUMBER(holder), NUMBER(resident), OPTIONAL(allocated), NUMBER(shared)},
+                     false},
+    [RECORD_PICTURE] = {"picture", {NUMBER(process), NUMBER(time), NUMBER(type)}, false},
+    [RECORD_HOLDER] = {"holder", {NUMBER(number), NUMBER(type), OPTIONAL(name), OPTIONAL(frame)}, false},
+    [RECORD_FRAME] = {"frame", {NUMBER(number), OPTIONAL(parent), NUMBER(code)}, false},
+    [RECORD_CODE] = {"code", {NUMBER(number), OPTIONAL(module), NUMBER(offset)}, false},
+    [RECORD_SOURCE] = {"source",
+                       {NUMBER(code), NUMBER(depth), OPTIONAL(function), OPTIONAL(file), OPTIONAL(line)},
+                       false},
+    [RECORD_TEXT] = {"text", {NUMBER(number)}, true},
     [RECORD_END] = {"end", {0}, false},
     [RECORD_FORMAT] = {"papimem-recording", {NUMBER(format)}, false},
     [RECORD_RUN] = {"run", {0}, true},
@@ -39,7 +57,7 @@ static const struct layout {
 
 static size_t offset_of(size_t number)
 {
-    return number & ~(size_t)MAY_BE_NONE;
+    return number & ~(size_t)(MAY_BE_NONE | MAY_BE_ABSENT);
 }
 
 static char *put_text(char *end, const char *text)
@@ -135,25 +153,31 @@ static bool decode_text(char *text)
     return true;
 }
 
+static bool begins_with_word(const char *line)
+{
+    return *line >= 'a' && *line <= 'z' && ends_field(line[strspn(line, "abcdefghijklmnopqrstuvwxyz0123456789_-")]);
+}
+
 const char *pmm_parse_record(char *line, struct record *record)
 {
     int kind = 0;
 
     while (kind < RECORD_KINDS && !take_word(&line, layouts[kind].word))
         kind++;
-    if (kind == RECORD_KINDS)
-        return "unknown kind of line";
     record->kind = (enum record_kind)kind;
+    if (kind == RECORD_UNKNOWN)
+        return begins_with_word(line) ? NULL : "the line does not begin with a word in lower case";
     for (const size_t *number = layouts[kind].numbers; *number; number++) {
-        long long value;
-        const char *fault = take_number(&line, *number & MAY_BE_NONE, &value);
+        long long value = RECORD_NONE;
+        const char *fault =
+            !*line && *number & MAY_BE_ABSENT ? NULL : take_number(&line, *number & MAY_BE_NONE, &value);
 
         if (fault)
             return fault;
         memcpy((char *)record + offset_of(*number), &value, sizeof value);
     }
     if (!layouts[kind].has_text)
-        return *line ? "too many fields" : NULL;
+        return NULL;
     line += *line == ' ';
     record->text = line;
     return decode_text(line) ? NULL : "a % is not followed by two hex digits";

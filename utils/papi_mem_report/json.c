@@ -1,4 +1,6 @@
 /* The report as JSON. */
+#include "recorder/analysis/facts.h"
+#include "recorder/analysis/verdict.h"
 #include "utils/papi_mem_report/views.h"
 
 static void put_name(struct json *json, const char *key, const struct name *name)
@@ -50,6 +52,9 @@ static void put_process(struct json *json, const struct process *process, bool f
     pmm_json_boolean(json, "exited", process->exited);
     pmm_json_figure(json, "exit_status", process->status);
     pmm_json_figure(json, "signal", process->signal);
+    pmm_json_boolean(json, "launcher", process->is_launcher);
+    pmm_json_figure(json, "numa_bytes", process->on_numa_nodes);
+    pmm_json_figure(json, "remote_numa_bytes", process->on_remote_nodes);
     pmm_json_begin_array(json, "regions");
     for (size_t i = 0; i < process->region_count; i++)
         put_region(json, &process->regions[i]);
@@ -67,6 +72,14 @@ static void put_node(struct json *json, const struct node *node, bool for_page)
     put_name(json, "peak_region", node->peak.region);
     pmm_json_figure(json, "peak_time_us", node->peak.time);
     pmm_json_boolean(json, "peak_between_samples", node->peak_between_samples);
+    pmm_json_figure(json, "peak_at_most_bytes", node->peak_at_most);
+    pmm_json_figure(json, "needed_bytes", node->needed);
+    pmm_json_figure(json, "summed_resident_bytes", node->summed_resident);
+    pmm_json_begin_object(json, "peak_by_kind");
+    for (int kind = 0; kind < MEMORY_KINDS; kind++)
+        pmm_json_figure(json, pmm_series_names[kind], node->peak_by_kind[kind]);
+    pmm_json_end_object(json);
+    pmm_json_boolean(json, "own_cgroup", node->has_own_cgroup);
     pmm_json_figure(json, "headroom_bytes", node->headroom);
     pmm_json_figure(json, "headroom_time_us", node->headroom_time);
     pmm_json_figure(json, "limit_bytes", node->limit);
@@ -82,6 +95,37 @@ static void put_node(struct json *json, const struct node *node, bool for_page)
     pmm_json_end_object(json);
 }
 
+static void put_verdict_object(struct json *json, const struct verdict *verdict)
+{
+    pmm_json_begin_object(json, "verdict");
+    pmm_json_string(json, "cause", cause_word(verdict->cause));
+    pmm_json_string(json, "host", verdict->node ? verdict->node->host : NULL);
+    pmm_json_figure(json, "pid", verdict->process ? verdict->process->pid : RECORD_NONE);
+    pmm_json_figure(json, "rank", verdict->process ? verdict->process->rank : RECORD_NONE);
+    put_name(json, "region", verdict->region);
+    pmm_json_figure(json, "time_us", verdict->time);
+    pmm_json_end_object(json);
+}
+
+static void put_job(struct json *json, const struct run *run)
+{
+    pmm_json_string(json, "command", run->command);
+    pmm_json_string(json, "scheduler", scheduler_word(run->scheduler));
+    pmm_json_string(json, "job_id", run->job_id);
+    pmm_json_string(json, "step_id", run->step_id);
+    pmm_json_string(json, "job_name", run->job_name);
+    put_verdict_object(json, &run->verdict);
+    pmm_json_boolean(json, "complete", run->complete);
+    pmm_json_begin_array(json, "missing_ranks");
+    for (size_t i = 0; i < run->missing_count; i++) {
+        pmm_json_begin_object(json, NULL);
+        pmm_json_integer(json, "first", run->missing_ranks[i].begin);
+        pmm_json_integer(json, "last", run->missing_ranks[i].end);
+        pmm_json_end_object(json);
+    }
+    pmm_json_end_array(json);
+}
+
 void put_report(struct json *json, const struct report *report, bool for_page)
 {
     const struct run *run = &report->run;
@@ -93,6 +137,7 @@ void put_report(struct json *json, const struct report *report, bool for_page)
     pmm_json_integer(json, "runs", (long long)report->run_count);
     pmm_json_integer(json, "start_unix_us", run->wall_clock);
     pmm_json_integer(json, "interval_us", run->interval);
+    put_job(json, run);
     pmm_json_begin_array(json, "nodes");
     for (size_t i = 0; i < run->node_count; i++)
         put_node(json, &run->nodes[i], for_page);

@@ -26,6 +26,20 @@ static void end_line(FILE *stream, const char *text)
     putc('\n', stream);
 }
 
+/* printf pads by bytes, and ≥ has three. */
+struct size_column {
+    char text[48];
+};
+
+static struct size_column size_column(long long bytes, bool is_bound)
+{
+    struct size_column column;
+
+    snprintf(column.text, sizeof column.text, "%*s", is_bound && bytes != RECORD_NONE ? 13 : 11,
+             size_or_bound(bytes, is_bound).text);
+    return column;
+}
+
 static void *sorted_copy(const void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
     void *copy = cli_allocated(calloc(count + 1, size));
@@ -61,14 +75,17 @@ static void print_nodes(FILE *stream, const struct report *report)
     const struct run *run = &report->run;
     size_t shown = rows_shown(report, run->node_count, MOST_NODES);
 
-    fprintf(stream, "\n%-20s %10s %9s %14s %10s  %s\n", "Node", "Peak", "At", "Least headroom", "Limit", "In region");
+    fprintf(stream, "\n%-20s %11s %11s %11s %9s %14s %10s  %s\n", "Node", "Peak", "At most", "Needed", "At",
+            "Least headroom", "Limit", "In region");
     for (const struct node *node = run->nodes; node < run->nodes + shown; node++) {
         size_t width = strlen(node->host);
         bool unlimited = node->limit == RECORD_NONE && node->headroom != RECORD_NONE;
 
         cli_put_text(stream, node->host);
-        fprintf(stream, "%*s %10s %9s %14s %10s  ", width < 20 ? (int)(20 - width) : 0, "",
-                cli_size(node->peak.value).text, time_text(node->peak.time).text, cli_size(node->headroom).text,
+        fprintf(stream, "%*s %s %s %s %9s %14s %10s  ", width < 20 ? (int)(20 - width) : 0, "",
+                size_column(node->peak.value, is_lower_bound(node)).text, size_column(node->peak_at_most, false).text,
+                size_column(node->needed, is_lower_bound(node) || node->oom_time != RECORD_NONE).text,
+                time_text(node->peak.time).text, cli_size(node->headroom).text,
                 unlimited ? "none" : cli_size(node->limit).text);
         end_line(stream, node->peak.region ? node->peak.region->text : "-");
     }
@@ -81,12 +98,12 @@ static void print_largest_of_regions(FILE *stream, const struct report *report)
     struct name **names = sorted_copy(run->names, run->name_count, sizeof(struct name *), names_by_peak);
     size_t shown = rows_shown(report, run->name_count, MOST_REGIONS);
 
-    fprintf(stream, "\n%-20s %10s %-8s  %s\n", "Largest process", "Resident", "", "In region");
+    fprintf(stream, "\n%-20s %11s  %s\n", "Largest process", "Resident", "In region");
     for (size_t i = 0; i < shown; i++) {
         const struct region *region = &names[i]->largest->regions[names[i]->region];
 
-        fprintf(stream, "%-20s %10s %-8s  ", process_label(names[i]->largest).text, cli_size(region->peak).text,
-                region->exact ? "exact" : "sampled");
+        fprintf(stream, "%-20s %s  ", process_label(names[i]->largest).text,
+                size_column(region->peak, !region->exact).text);
         end_line(stream, names[i]->text);
     }
     tell_of_rest(stream, 0, run->name_count - shown, "regions");
@@ -105,8 +122,8 @@ static void print_regions(FILE *stream, const struct report *report, const struc
             left_out++;
             continue;
         }
-        fprintf(stream, "  %-12s %10s %-12s %9s %9lld  ", "", cli_size(region->peak).text,
-                region->exact ? "exact" : "sampled", time_text(region->duration).text, region->calls);
+        fprintf(stream, "  %-12s %s %12s %9s %9lld  ", "", size_column(region->peak, !region->exact).text, "",
+                time_text(region->duration).text, region->calls);
         cli_put_text(stream, region->name->text);
         fputs(region->finished ? "\n" : " (still open)\n", stream);
     }
@@ -119,7 +136,7 @@ static void print_process(FILE *stream, const struct process *process)
     char command[COMMAND_SHOWN];
     bool whole = pmm_copy_text(command, sizeof command, process->command);
 
-    fprintf(stream, "  %-12s %10s %12s %9s %9s  ", process_label(process).text, cli_size(process->peak.value).text,
+    fprintf(stream, "  %-12s %11s %12s %9s %9s  ", process_label(process).text, cli_size(process->peak.value).text,
             process->share_of_node_peak > 0 ? cli_size(process->share_of_node_peak).text : "-",
             time_text(process->end - process->begin).text, "");
     cli_put_text(stream, command);
@@ -131,6 +148,21 @@ static void print_process(FILE *stream, const struct process *process)
     fputs(process->exited ? "\n" : " (no end recorded)\n", stream);
 }
 
+static void print_kinds(FILE *stream, const struct node *node)
+{
+    static const char *const words[MEMORY_KINDS] = {"anonymous",   "shared memory", "mapped files", "hugetlb",
+                                                    "page tables", "swapped",       "kernel"};
+    size_t count = 0;
+
+    for (int kind = 0; kind < MEMORY_KINDS; kind++) {
+        if (node->peak_by_kind[kind] > 0)
+            fprintf(stream, "%s %s %s", count++ ? "," : "  At the peak:", words[kind],
+                    cli_size(node->peak_by_kind[kind]).text);
+    }
+    if (count > 0)
+        putc('\n', stream);
+}
+
 static void print_processes(FILE *stream, const struct report *report, const struct node *node)
 {
     struct process **processes =
@@ -139,7 +171,8 @@ static void print_processes(FILE *stream, const struct report *report, const str
 
     putc('\n', stream);
     end_line(stream, node->host);
-    fprintf(stream, "  %-12s %10s %12s %9s %9s  %s\n", "Process", "Own peak", "At node peak", "Time", "Calls",
+    print_kinds(stream, node);
+    fprintf(stream, "  %-12s %11s %12s %9s %9s  %s\n", "Process", "Own peak", "At node peak", "Time", "Calls",
             "Command or region");
     for (size_t i = 0; i < shown; i++) {
         /* A whole list reads best by rank. */

@@ -120,7 +120,7 @@ const struct log_place *open_log(const char *folder, const struct launch *launch
     origin = pmm_nanoseconds(CLOCK_MONOTONIC) / 1000;
     tick_length = interval;
     gethostname(place.host, sizeof place.host - 1);
-    append(&(struct record){RECORD_FORMAT, .format = RECORDING_FORMAT});
+    append(&(struct record){RECORD_FORMAT, .format = 1});
     append(&(struct record){RECORD_RUN, .text = place.run});
     append(&(struct record){RECORD_HOST, .wall_clock = wall_clock, .monotonic = origin, .duration = interval,
                             .text = place.host});
