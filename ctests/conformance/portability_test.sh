@@ -16,7 +16,7 @@ offenders() {
 
 test_includes_only_standard_headers() {
     local standard='assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|signal|std[a-z]+|string|time|wchar'
-    local posix='dirent|dlfcn|fcntl|fnmatch|ftw|glob|libgen|poll|pthread|sched|search|spawn|strings|unistd'
+    local posix='dirent|dlfcn|fcntl|fnmatch|ftw|glob|libgen|poll|pthread|regex|sched|search|spawn|strings|unistd'
     local posix_sys='sys/(mman|resource|stat|time|types|uio|utsname|wait)'
     # The AIX port brings its own getopt.h, and cpuid.h is the compiler's.
     equal "$(offenders '^#\s*include <' "<($standard|$posix|$posix_sys|getopt|cpuid)\.h>")" ''

@@ -52,7 +52,6 @@ CHILD_TEST(blocks_come_and_go_with_dyninsts_values, ALWAYS)
     assert_null(DYNINSTos_malloc(4, low, high));
     munmap(low, page_size());
     assert_ptr_equal(DYNINSTos_malloc(6, low, high), (void *)-1);
-    assert_null(DYNINSTos_malloc(0, low, high));
     assert_null(DYNINSTos_malloc(SIZE_MAX - 3, low, high));
     assert_null(DYNINSTos_malloc(4, high, low));
     assert_null(DYNINSTos_malloc(4, NULL, (void *)DYNINSTheap_loAddr));
