@@ -14,6 +14,7 @@
 #include "papi.h"
 #endif
 #include "papimem_hierarchy.h"
+#include "papimem_regions.h"
 
 #define PAPIMEM_VERSION "1.0.0"
 

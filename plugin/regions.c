@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "components/memory/marks.h"
+#include "components/memory/regions.h"
 #include "papimem.h"
 #include "plugin/stock.h"
 
@@ -22,8 +23,9 @@ static void survey(void)
         pmm_load_stock(PAPI_VERSION_NUMBER(PAPI_VERSION_MAJOR(PAPI_VERSION), minor, 0, 0));
     stock_begin = STOCK(PAPI_hl_region_begin);
     stock_end = STOCK(PAPI_hl_region_end);
-    /* The plugin may be preloaded into a whole job, of which some programs link libpapimem. */
-    marked_behind_us = STOCK(papimem_get_process) != NULL;
+    /* The plugin may be preloaded into a whole job, of which some programs link libpapimem. A PAPI with our
+     * component built in has our calls too, but marks nothing. */
+    marked_behind_us = STOCK(papimem_get_process) && !pmm_stock_symbol("PAPI_overflow");
     surveyed = true;
 }
 
@@ -42,7 +44,7 @@ static int pass_on(region_call_t call, const char *name)
 int PAPI_hl_region_begin(const char *name)
 {
     if (should_mark(name))
-        pmm_mark_begin(name, pmm_read_level());
+        pmm_begin_unmeasured_region(name);
     return pass_on(stock_begin, name);
 }
 
@@ -52,6 +54,6 @@ int PAPI_hl_region_end(const char *name)
     int result = pass_on(stock_end, name);
 
     if (marking)
-        pmm_mark_end(name, pmm_read_level());
+        pmm_end_unmeasured_region(name);
     return result;
 }

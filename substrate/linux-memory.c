@@ -20,8 +20,8 @@ const struct substrate pmm_substrate = {
     .mappings = pmm_linux_mappings,
     .residency = pmm_linux_residency,
     .place = pmm_linux_place,
-    .share_board = pmm_linux_share_board,
-    .wake_recorders = pmm_linux_wake_recorders,
+    .share_with_recorders = pmm_linux_share_with_recorders,
+    .thread_id = pmm_linux_thread_id,
     .past_peak_bound = pmm_linux_past_peak_bound,
 };
 

@@ -87,12 +87,13 @@ struct substrate {
     int (*place)(size_t size, uintptr_t low, uintptr_t high, unsigned permissions, void **block);
 
     /* Both are NULL on a system without papi_mem_run. The first maps zeroed memory that the caller's recorders can
-     * read, also after its death, and fails if it has none. The second has them look at it now. */
-    int (*share_board)(size_t size, void **board);
-    void (*wake_recorders)(void);
+     * read, also after its death, and fails if it has none. It must not wait for them. */
+    int (*share_with_recorders)(size_t size, void **memory);
+    int (*thread_id)(void);
 
-    /* May be NULL. Far cheaper than the caller's high-water mark, which is at most this or the resident size. */
-    long long (*past_peak_bound)(void);
+    /* May be NULL. Far cheaper than the caller's high-water mark, which is at most this or the resident size.
+     * It also counts the calling thread's page faults. */
+    long long (*past_peak_bound)(long long *thread_faults);
 };
 
 extern const struct substrate pmm_substrate;

@@ -7,6 +7,13 @@
 #include "common/array.h"
 #include "components/memory/marks.h"
 
+static atomic_uint single_entries;
+
+static bool take_single_entry(void)
+{
+    return single_entries < SINGLE_ENTRIES_IN_ALL && ++single_entries <= SINGLE_ENTRIES_IN_ALL;
+}
+
 static int by_name(const void *left, const void *right)
 {
     return strcmp(((const struct tally *)left)->name, ((const struct tally *)right)->name);
@@ -26,10 +33,12 @@ static struct tally *add_tally(struct ledger *ledger, const struct choice *choic
     tally->name = memcpy(tally->row + columns, name, name_size);
     tally->number = (long long)ledger->count;
     tally->parent = parent ? parent->number : -1;
-    if (pmm_is_summed(tally) && !tsearch(tally, &ledger->summed_by_name, by_name)) {
+    tally->is_summed = ledger->count >= SINGLE_TALLIES || !take_single_entry();
+    if (tally->is_summed && !tsearch(tally, &ledger->summed_by_name, by_name)) {
         free(tally);
         return NULL;
     }
+    ledger->summed_count += tally->is_summed;
     return ledger->tallies[ledger->count++] = tally;
 }
 
@@ -44,7 +53,7 @@ struct tally *pmm_tally_for(struct ledger *ledger, const struct choice *choice, 
 {
     struct tally *tally = find_summed(ledger, name);
 
-    if (!tally && ledger->count >= SINGLE_TALLIES + SUMMED_TALLIES) {
+    if (!tally && ledger->summed_count >= SUMMED_TALLIES) {
         name = OTHER_REGIONS;
         tally = find_summed(ledger, name);
     }
@@ -68,7 +77,7 @@ bool pmm_enter_read(struct ledger *ledger, struct tally *tally, const struct cho
 {
     size_t size = pmm_columns(choice) * sizeof *row;
 
-    if (pmm_is_summed(tally) || ledger->read_count == MOST_READS)
+    if (tally->is_summed || ledger->read_count == MOST_READS || !take_single_entry())
         return true;
     void *copy = pmm_extend(&tally->reads, tally->read_count, size);
     if (!copy)

@@ -126,7 +126,7 @@ void pmm_put_thread(struct json *json, size_t number, const struct choice *choic
         pmm_json_begin_object(json, digits("", tally->number).text);
         pmm_json_string(json, "name", tally->name);
         put_number(json, "parent_region_id", tally->parent);
-        if (pmm_is_summed(tally))
+        if (tally->is_summed)
             put_number(json, "region_count", tally->calls);
         for (size_t column = 0; column < pmm_columns(choice); column++)
             put_column(json, choice, tally, column);

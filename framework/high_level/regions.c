@@ -2,56 +2,40 @@
 #include <errno.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/hash.h"
 #include "components/memory/marks.h"
+#include "components/memory/regions.h"
 #include "framework/errors.h"
 #include "framework/high_level/session.h"
 #include "substrate/substrate.h"
 
-/* A program that gets here has forgotten an end inside a loop. */
-enum { DEEPEST_NESTING = 65536 };
-
-static size_t open_region_size(const struct worker *worker)
+/* Regions from papimem_region_begin lie among ours, and have no tally. */
+static struct open_region *measured_from(struct open_region *region)
 {
-    return sizeof(struct open_region) + pmm_columns(worker->choice) * sizeof(long long);
-}
-
-static struct open_region *open_region(const struct worker *worker, size_t depth)
-{
-    return (void *)(worker->open_regions + depth * open_region_size(worker));
-}
-
-static uint64_t hash_name(const char *name)
-{
-    return pmm_hash_text(HASH_START, name, SIZE_MAX);
+    while (region && !region->tally)
+        region = region->outer;
+    return region;
 }
 
 /* The counters are read last, so that they see little of our own work. */
-static struct outcome push(struct worker *worker, const char *name, uint64_t name_hash, struct level level)
+static struct outcome start_measuring(struct worker *worker, struct open_region *region, const struct tally *parent,
+                                      struct level level)
 {
     const struct choice *choice = worker->choice;
     struct outcome result = worker->metering ? SUCCESS : pmm_start_metering(worker);
 
-    if (result.code != PAPI_OK)
+    region->tally = NULL;
+    if (result.code != PAPI_OK || !choice->wants_output)
         return result;
-    if (worker->depth == DEEPEST_NESTING)
-        return outcome(PAPI_ECOUNT, "65536 regions are open in this thread");
-    struct open_region *region = pmm_extend(&worker->open_regions, worker->depth, open_region_size(worker));
-    if (!region)
-        return outcome(PAPI_ENOMEM, NULL);
-    const struct tally *parent = worker->depth > 0 ? open_region(worker, worker->depth - 1)->tally : NULL;
     pmm_lock(&worker->lock);
-    region->tally = pmm_tally_for(&worker->ledger, choice, name, parent);
+    struct tally *tally = pmm_tally_for(&worker->ledger, choice, region->name, parent);
     pmm_unlock(&worker->lock);
-    if (!region->tally)
+    if (!tally)
         return outcome(PAPI_ENOMEM, NULL);
-    region->name_hash = name_hash;
     if (choice->has_level_deltas)
-        result = pmm_add_level(level, choice, region->beginning);
+        result = pmm_add_level(level, choice, region->figures);
     if (result.code == PAPI_OK)
-        result = pmm_read_meter(&worker->meter, choice, region->beginning);
-    worker->depth += result.code == PAPI_OK;
+        result = pmm_read_meter(&worker->meter, choice, region->figures);
+    region->tally = result.code == PAPI_OK ? tally : NULL;
     return result;
 }
 
@@ -64,9 +48,17 @@ static struct outcome find_worker(struct worker **worker)
         return SUCCESS;
     pmm_stop_metering(inherited);
     struct outcome result = pmm_new_worker(worker);
-    for (size_t depth = 0; result.code == PAPI_OK && depth < inherited->depth; depth++) {
-        const struct open_region *region = open_region(inherited, depth);
-        result = push(*worker, region->tally->name, region->name_hash, pmm_read_level());
+    struct open_region *innermost = pmm_innermost_region();
+    struct open_region *region = innermost;
+    while (region && region->outer)
+        region = region->outer;
+    for (const struct tally *parent = NULL; region; region = region == innermost ? NULL : region->inner) {
+        if (result.code != PAPI_OK)
+            region->tally = NULL;
+        if (region->tally) {
+            result = start_measuring(*worker, region, parent, pmm_read_level());
+            parent = region->tally;
+        }
     }
     return result;
 }
@@ -74,15 +66,20 @@ static struct outcome find_worker(struct worker **worker)
 static struct outcome begin_region(struct worker *worker, const char *name)
 {
     struct outcome result = worker ? SUCCESS : pmm_new_worker(&worker);
-    bool marking = pmm_marks_wanted();
+    struct open_region *region;
     struct level level = {0};
 
-    if (result.code == PAPI_OK && (marking || worker->choice->has_level_deltas))
+    if (result.code != PAPI_OK)
+        return result;
+    if (pmm_marks_wanted() || worker->choice->has_level_deltas)
         level = pmm_read_level();
-    if (result.code == PAPI_OK)
-        result = push(worker, name, hash_name(name), level);
-    if (result.code == PAPI_OK && marking)
-        pmm_mark_begin(name, level);
+    result = pmm_open_region(name, pmm_columns(worker->choice), level, &region);
+    if (result.code != PAPI_OK)
+        return result;
+    const struct open_region *outer = worker->choice->wants_output ? measured_from(region->outer) : NULL;
+    result = start_measuring(worker, region, outer ? outer->tally : NULL, level);
+    if (result.code != PAPI_OK)
+        pmm_close_region(level);
     return result;
 }
 
@@ -98,22 +95,22 @@ static struct outcome measure(const struct worker *worker, const struct open_reg
         result = pmm_add_level(*level, choice, row);
     for (size_t column = 0; result.code == PAPI_OK && column < pmm_columns(choice); column++) {
         if (!pmm_is_instant(choice, column))
-            row[column] -= region->beginning[column];
+            row[column] -= region->figures[column];
     }
     return result;
 }
 
 static struct outcome read_region(struct worker *worker, const char *name)
 {
-    uint64_t name_hash = hash_name(name);
-    size_t depth = worker ? worker->depth : 0;
+    const struct open_region *region = pmm_innermost_region();
     long long row[MOST_COLUMNS] = {0};
 
-    while (depth > 0 && open_region(worker, depth - 1)->name_hash != name_hash)
-        depth--;
-    if (depth == 0)
+    while (region && strcmp(region->name, name) != 0)
+        region = region->outer;
+    if (!region)
         return outcome(PAPI_ENOTRUN, "no region of that name is open in this thread");
-    const struct open_region *region = open_region(worker, depth - 1);
+    if (!worker || !region->tally)
+        return SUCCESS;
     struct outcome result = measure(worker, region, row, &(struct level){0});
     pmm_lock(&worker->lock);
     if (result.code == PAPI_OK && !pmm_enter_read(&worker->ledger, region->tally, worker->choice, row))
@@ -127,19 +124,19 @@ static struct outcome end_region(struct worker *worker, const char *name)
 {
     long long row[MOST_COLUMNS] = {0};
     struct level level = {0};
+    struct open_region *region;
+    struct outcome result = pmm_region_to_close(name, &region);
 
-    if (!worker || worker->depth == 0)
-        return outcome(PAPI_ENOTRUN, "no region is open in this thread");
-    const struct open_region *region = open_region(worker, worker->depth - 1);
-    if (region->name_hash != hash_name(name))
-        return outcome(PAPI_EINVAL, "that is not the name of the thread's innermost region");
-    struct outcome result = measure(worker, region, row, &level);
-    worker->depth--;
-    pmm_mark_end(name, level);
+    if (result.code != PAPI_OK)
+        return result;
+    if (!worker || !region->tally)
+        return pmm_end_unmeasured_region(name);
+    result = measure(worker, region, row, &level);
     pmm_lock(&worker->lock);
     if (result.code == PAPI_OK)
         pmm_enter_call(region->tally, worker->choice, row);
     pmm_unlock(&worker->lock);
+    pmm_close_region(level);
     return result;
 }
 
@@ -148,7 +145,7 @@ static struct outcome stop(struct worker *worker, const char *name)
     (void)name;
     if (!worker || !worker->metering)
         return outcome(PAPI_ENOEVNT, "this thread has begun no region since it last stopped");
-    if (worker->depth > 0)
+    if (worker->choice->wants_output ? measured_from(pmm_innermost_region()) : pmm_innermost_region())
         return outcome(PAPI_EISRUN, "a region is still open in this thread");
     pmm_stop_metering(worker);
     return SUCCESS;
@@ -157,11 +154,11 @@ static struct outcome stop(struct worker *worker, const char *name)
 static int call(struct outcome (*action)(struct worker *worker, const char *name), const char *name)
 {
     int saved_errno = errno;
-    struct worker *worker;
+    struct worker *worker = NULL;
+    struct outcome result = pmm_check_region_name(name);
 
-    if (!name || strnlen(name, PAPI_HUGE_STR_LEN) == PAPI_HUGE_STR_LEN)
-        return pmm_report(outcome(PAPI_EINVAL, "a region needs a name of at most 1023 bytes"));
-    struct outcome result = find_worker(&worker);
+    if (result.code == PAPI_OK)
+        result = find_worker(&worker);
     if (result.code == PAPI_OK)
         result = action(worker, name);
     if (result.code == PAPI_OK)

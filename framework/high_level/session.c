@@ -52,7 +52,6 @@ static void end_worker(void *ending)
     struct worker *worker = ending;
 
     pmm_stop_metering(worker);
-    worker->depth = 0;
     own = NULL;
     pmm_lock(&lock);
     worker->has_ended = true;

@@ -2,17 +2,9 @@
 #ifndef FRAMEWORK_HIGH_LEVEL_SESSION_H
 #define FRAMEWORK_HIGH_LEVEL_SESSION_H
 
-#include <stdint.h>
-
 #include "components/lock.h"
 #include "framework/high_level/ledger.h"
 #include "framework/high_level/meter.h"
-
-struct open_region {
-    struct tally *tally;
-    uint64_t name_hash; /* the tally may stand for many names */
-    long long beginning[];
-};
 
 /* What one thread measures. Only the ledger is read by another, and so changed under the lock. */
 struct worker {
@@ -23,13 +15,11 @@ struct worker {
     bool has_ended;
     bool metering;
     struct meter meter;
-    char *open_regions; /* each with a row after it */
-    size_t depth;
 };
 
 /* The calling thread's, or NULL. In a forked child it is the parent's, until pmm_new_worker. */
 struct worker *pmm_own_worker(void);
-/* Gives the calling thread a worker without open regions. The first call reads the environment. */
+/* Gives the calling thread a worker. The first call reads the environment. */
 struct outcome pmm_new_worker(struct worker **worker);
 
 struct outcome pmm_start_metering(struct worker *worker);

@@ -21,8 +21,8 @@ int pmm_linux_mappings(pid_t pid, struct map_walk *walk);
 int pmm_linux_residency(pid_t pid, struct residency_walk *walk);
 int pmm_linux_place(size_t size, uintptr_t low, uintptr_t high, unsigned permissions, void **block);
 
-int pmm_linux_share_board(size_t size, void **board);
-void pmm_linux_wake_recorders(void);
-long long pmm_linux_past_peak_bound(void);
+int pmm_linux_share_with_recorders(size_t size, void **memory);
+int pmm_linux_thread_id(void);
+long long pmm_linux_past_peak_bound(long long *thread_faults);
 
 #endif

@@ -85,15 +85,15 @@ int open_channel(const struct log_place *place, const struct launch *launch)
 }
 
 /* The seal keeps the sender from pulling the pages from under us. */
-static const struct board *map_board(int descriptor)
+static const struct marks *map_board(int descriptor)
 {
     int seals = fcntl(descriptor, F_GET_SEALS);
     struct stat status;
 
     if (seals < 0 || !(seals & F_SEAL_SHRINK) || fstat(descriptor, &status) != 0 ||
-        status.st_size != sizeof(struct board))
+        status.st_size != sizeof(struct marks))
         return NULL;
-    void *board = mmap(NULL, sizeof(struct board), PROT_READ, MAP_SHARED, descriptor, 0);
+    void *board = mmap(NULL, sizeof(struct marks), PROT_READ, MAP_SHARED, descriptor, 0);
     return board == MAP_FAILED ? NULL : board;
 }
 

@@ -5,13 +5,13 @@
 
 #include <sys/types.h>
 
-#include "common/board.h"
+#include "recorder/marks/layout.h"
 #include "utils/papi_mem_run/log.h"
 
 struct message {
     enum { MESSAGE_IGNORED, MESSAGE_FROM_PROCESS, MESSAGE_SHARING_CHANGED } kind;
     pid_t pid;
-    const struct board *board; /* newly mapped, or NULL */
+    const struct marks *board; /* newly mapped, or NULL */
 };
 
 /* Adds this recorder to the environment. Returns the descriptor to poll, or -1. */

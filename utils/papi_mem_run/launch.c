@@ -54,7 +54,8 @@ static uint64_t hash_launch(long size)
 
 struct launch identify_launch(void)
 {
-    struct launch launch = {.rank = pmm_launcher_rank(pmm_own_environment, NULL), .size = pmm_launcher_size(pmm_own_environment, NULL)};
+    struct launch launch = {.rank = pmm_launcher_rank(pmm_own_environment, NULL),
+                            .size = pmm_launcher_size(pmm_own_environment, NULL)};
 
     if (launch.rank >= 0) {
         uint64_t hash = hash_launch(launch.size);

@@ -120,7 +120,7 @@ static long long last_discount(const struct process *process)
     return process->sample.share > 0 ? process->sample.resident - process->sample.share : RECORD_NONE;
 }
 
-void take_board(struct process *process, const struct board *board)
+void take_board(struct process *process, const struct marks *board)
 {
     log_marked_high(process, last_discount(process));
     replace_board(&process->regions, board);

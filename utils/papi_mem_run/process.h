@@ -34,7 +34,7 @@ struct process {
 struct process *begin_process(pid_t pid, const struct identity *identity, char *const *arguments);
 
 /* Its first board, or the one of the program that it has become by exec. */
-void take_board(struct process *process, const struct board *board);
+void take_board(struct process *process, const struct marks *board);
 
 /* `sees_whole_job` is for carry_sharing. */
 void sample_process(struct process *process, bool at_tick, bool sees_whole_job);

@@ -40,17 +40,17 @@ static bool copy_settled(void *copy, const void *original, size_t size, const at
 /* The board is in reach of a program's stray pointers, so nothing on it is trusted. */
 static void log_new_names(struct regions *regions)
 {
-    const struct board *board = regions->board;
-    size_t count = board->layout == BOARD_LAYOUT ? atomic_load(&board->region_count) : 0;
+    const struct marks *board = regions->board;
+    size_t count = board->magic == MARKS_MAGIC ? atomic_load(&board->region_count) : 0;
 
-    while (regions->count < count && regions->count < BOARD_REGIONS) {
+    while (regions->count < count && regions->count < MARKED_REGIONS) {
         struct logged_region *logged = pmm_extend(&regions->logged, regions->count, sizeof *logged);
         size_t offset = board->slots[regions->count].region.name;
-        char name[BOARD_NAME_SIZE] = "";
+        char name[MARK_NAME_SIZE] = "";
 
         if (!logged)
             return;
-        if (offset <= BOARD_NAMES_SIZE - BOARD_NAME_SIZE)
+        if (offset <= MARK_NAMES_SIZE - MARK_NAME_SIZE)
             memccpy(name, board->names + offset, '\0', sizeof name - 1);
         long long number = regions->first + (long long)regions->count++;
         log_record(&(struct record){RECORD_NAME, .process = regions->process, .region = number, .text = name});
@@ -65,7 +65,7 @@ static long long number_of(const struct regions *regions, int32_t region)
 
 struct board_view view_board(struct regions *regions)
 {
-    struct board_process process;
+    struct marked_process process;
 
     if (!regions->board)
         return (struct board_view){RECORD_NONE, RECORD_NONE, RECORD_NONE};
@@ -76,7 +76,7 @@ struct board_view view_board(struct regions *regions)
 }
 
 /* `marked` is the highest high-water mark that the process's own marks have read. */
-static struct record describe(const struct board_region *region, struct logged_region *logged,
+static struct record describe(const struct marked_region *region, struct logged_region *logged,
                               const struct sighting *sighting, long long marked)
 {
     bool open = region->depth > 0;
@@ -102,10 +102,10 @@ static struct record describe(const struct board_region *region, struct logged_r
 
 static void log_region(const struct regions *regions, size_t index, const struct sighting *sighting, long long marked)
 {
-    const struct board_slot *slot = &regions->board->slots[index];
+    const struct marked_slot *slot = &regions->board->slots[index];
     struct logged_region *logged = &regions->logged[index];
     const struct record *old = &logged->record;
-    struct board_region region;
+    struct marked_region region;
 
     if ((!copy_settled(&region, &slot->region, sizeof region, &slot->version) && !sighting->last) || region.calls <= 0)
         return;
@@ -143,7 +143,7 @@ void log_regions(struct regions *regions, const struct sighting *sighting)
         log_region(regions, i, sighting, marked);
 }
 
-void replace_board(struct regions *regions, const struct board *next)
+void replace_board(struct regions *regions, const struct marks *next)
 {
     if (regions->board) {
         log_regions(regions, &(struct sighting){INT64_MAX, RECORD_NONE, RECORD_NONE, .last = true});

@@ -5,12 +5,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "common/board.h"
+#include "recorder/marks/layout.h"
 
 /* Start as { .process = its number in the recording }. */
 struct regions {
     long long process;
-    const struct board *board;
+    const struct marks *board;
     long long first; /* the number of the board's region 0, as a process has a new board after exec */
     struct logged_region *logged;
     size_t count;
@@ -35,6 +35,6 @@ struct board_view view_board(struct regions *regions);
 void log_regions(struct regions *regions, const struct sighting *sighting);
 
 /* Logs the last of the present board and unmaps it. `next` may be NULL. */
-void replace_board(struct regions *regions, const struct board *next);
+void replace_board(struct regions *regions, const struct marks *next);
 
 #endif
