@@ -192,7 +192,7 @@ static void finish(void)
         drop(&processes, &(struct ending){.exited = processes->gone, .high_water_mark = RECORD_NONE});
     }
     if (highest_accounted > outcome.largest_peak) {
-        log_record(&(struct record){RECORD_MISSED, .resident = highest_accounted});
+        log_record(&(struct record){RECORD_MISSED, .resident = highest_accounted, .process = -1, .region = -1});
         outcome.largest_peak = highest_accounted;
     }
     log_record(&(struct record){.kind = RECORD_END});
