@@ -1,4 +1,5 @@
 /* The memory component behind PAPI's own table of component slots. */
+#include <string.h>
 
 /* PAPI's own headers, in the order that they need. */
 #include "papi.h"
@@ -15,7 +16,9 @@ static const struct component *const memory = &pmm_memory_component;
 /* PAPI gives each event set one, zeroed. */
 struct set_state {
     void *counters; /* NULL while the set is empty */
-    long long values[MOST_EVENTS];
+    int count;
+    int events[MOST_EVENTS];
+    long long values[MOST_EVENTS]; /* by the event's number */
 };
 
 extern papi_vector_t _memory_vector;
@@ -32,7 +35,7 @@ static int init_component(int index)
         return info->disabled;
     pmm_take_over_records();
     /* Not through the slot `describe`: this record's layout is not the same in every PAPI 7. */
-    while (memory->describe_event(events, &facts) == PAPI_OK)
+    while (events < MOST_EVENTS && memory->describe_event(events, &facts) == PAPI_OK)
         events++;
     info->num_cntrs = info->num_native_events = events;
     pmm_copy_text(info->description, sizeof info->description, memory->description);
@@ -67,7 +70,8 @@ static int set_option(void *context, int option, _papi_int_option_t *value)
     return option == PAPI_DOMAIN || option == PAPI_GRANUL ? PAPI_OK : PAPI_ENOSUPP;
 }
 
-/* PAPI also empties a set this way before it frees it. */
+/* PAPI also empties a set this way before it frees it. After a removal it reorders `members`, but goes on using their
+ * old positions. So an event's position is its number, which never changes. */
 static int choose_events(void *state, NativeInfo_t *members, int count, void *context)
 {
     struct set_state *set = state;
@@ -75,16 +79,16 @@ static int choose_events(void *state, NativeInfo_t *members, int count, void *co
     void *counters = NULL;
 
     (void)context;
-    for (int i = 0; i < count; i++) {
-        events[i] = members[i].ni_event;
-        members[i].ni_position = i;
-    }
+    for (int i = 0; i < count; i++)
+        events[i] = members[i].ni_position = members[i].ni_event;
     int result = count > 0 ? memory->open(events, count, PAPI_DOM_USER, &counters).code : PAPI_OK;
     if (result != PAPI_OK)
         return result;
     if (set->counters)
         memory->close(set->counters);
     set->counters = counters;
+    set->count = count;
+    memcpy(set->events, events, (size_t)count * sizeof *events);
     return PAPI_OK;
 }
 
@@ -104,10 +108,14 @@ static int stop(void *context, void *state)
 static int read_values(void *context, void *state, long long **values, int set_flags)
 {
     struct set_state *set = state;
+    long long in_order[MOST_EVENTS];
+    int result = memory->read(set->counters, in_order, GO_ON).code;
 
     (void)context, (void)set_flags;
+    for (int i = 0; result == PAPI_OK && i < set->count; i++)
+        set->values[set->events[i]] = in_order[i];
     *values = set->values;
-    return memory->read(set->counters, set->values, GO_ON).code;
+    return result;
 }
 
 static int step_event(unsigned *code, int step)
