@@ -1,0 +1,1 @@
+$(BUILD)/bench/page_bench: | $(PAGE_TOOLS)
