@@ -137,6 +137,8 @@ typedef struct papimem_hierarchy {
     long long transparent_huge_page_size;
     const papimem_huge_page_t *huge_pages; /* ascending */
     size_t huge_page_count;
+    const papimem_cpus_t *cores; /* the CPUs of each core, socket by socket; none where that is not known */
+    size_t core_count;
 } papimem_hierarchy_t;
 
 /* One line that names the file inside the capture, if one is to blame, and the cause. */

@@ -20,3 +20,6 @@ installs_utility = $(call installs,$(BUILD)/bin/$(1),$$(BINDIR)/$(2),755) \
 	$(call installs,$(call filled,man/$(1).1.in),$$(DATADIR)/man/man1/$(2).1,644) \
 	$(call installs,$(call filled,utils/completion.bash.in),$$(DATADIR)/bash-completion/completions/$(2),644)
 $(foreach utility,$(UTILITIES),$(call installs_utility,$(utility),$(patsubst papi_mem_info,$(INFO_NAME),$(utility))))
+
+# For the picture's logarithmic axes.
+papi_mem_info_LDLIBS += -lm

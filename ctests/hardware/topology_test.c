@@ -46,6 +46,8 @@ TEST(generated_machines_are_counted_right)
         const papimem_hierarchy_t *hierarchy = replay(root);
         const papimem_socket_t *last = &hierarchy->sockets[shape.sockets - 1];
         assert_int_equal(hierarchy->kind_count, 1);
+        assert_int_equal(hierarchy->core_count, shape.sockets * cores);
+        assert_string_equal(cpus_of(hierarchy->cores[0]), cpus_of(hierarchy->kinds->caches[0].cpus));
         assert_int_equal(hierarchy->instance_count, shape.sockets * (3 * cores + shape.dies));
         assert_int_equal(hierarchy->kinds->caches[3].size, 32 * MIB);
         assert_int_equal(hierarchy->kinds->caches[3].cpus.count, shape.cores * shape.threads);

@@ -113,6 +113,14 @@ void pmm_add_socket(struct machine *machine, const struct cpu_set *cpus, int cor
         *added = (papimem_socket_t){list_of(machine, cpus), .cores = cores > 0 ? cores : PAPIMEM_UNKNOWN};
 }
 
+void pmm_add_core(struct machine *machine, const struct cpu_set *cpus)
+{
+    papimem_cpus_t *added = append(machine, &machine->cores, &machine->hierarchy.core_count, sizeof *added);
+
+    if (added)
+        *added = list_of(machine, cpus);
+}
+
 void pmm_add_node(struct machine *machine, papimem_numa_node_t node, const struct cpu_set *cpus)
 {
     papimem_numa_node_t *added = append(machine, &machine->nodes, &machine->hierarchy.node_count, sizeof *added);
@@ -267,6 +275,7 @@ int pmm_finish_machine(struct machine *machine)
     hierarchy->kinds = machine->public_kinds;
     hierarchy->instances = machine->instances;
     hierarchy->sockets = machine->sockets;
+    hierarchy->cores = machine->cores;
     hierarchy->nodes = machine->nodes;
     hierarchy->huge_pages = machine->huge_pages;
     return pmm_failure_result(&machine->failure);
@@ -288,12 +297,15 @@ void pmm_release_machine(struct machine *machine)
         free_list(machine->instances[i].cpus);
     for (size_t i = 0; i < hierarchy->socket_count; i++)
         free_list(machine->sockets[i].cpus);
+    for (size_t i = 0; i < hierarchy->core_count; i++)
+        free_list(machine->cores[i]);
     for (size_t i = 0; i < hierarchy->node_count; i++)
         free_list(machine->nodes[i].cpus);
     free(machine->kinds);
     free(machine->public_kinds);
     free(machine->instances);
     free(machine->sockets);
+    free(machine->cores);
     free(machine->totals);
     free(machine->nodes);
     free(machine->huge_pages);

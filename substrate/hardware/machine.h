@@ -40,6 +40,7 @@ struct machine {
     papimem_core_kind_t *public_kinds;
     papimem_cache_t *instances;
     papimem_socket_t *sockets;
+    papimem_cpus_t *cores;
     papimem_cache_total_t *totals;
     papimem_numa_node_t *nodes;
     papimem_huge_page_t *huge_pages;
@@ -55,9 +56,10 @@ void pmm_add_cpu(struct machine *machine, int cpu, const struct core *core);
 /* CPUs 0 to count - 1, all alike. A count of 0 is unknown. */
 void pmm_add_like_cpus(struct machine *machine, int count, const struct core *core);
 
-/* All optional. Each CPU may be in one socket, and in one instance of each cache. */
+/* All optional. Each CPU may be in one socket, in one core, and in one instance of each cache. */
 void pmm_add_instance(struct machine *machine, const papimem_cache_t *cache, const struct cpu_set *cpus);
 void pmm_add_socket(struct machine *machine, const struct cpu_set *cpus, int cores);
+void pmm_add_core(struct machine *machine, const struct cpu_set *cpus);
 void pmm_add_node(struct machine *machine, papimem_numa_node_t node, const struct cpu_set *cpus);
 void pmm_add_huge_page(struct machine *machine, long long size, long long pool_pages);
 

@@ -26,6 +26,7 @@ static int read_group(const struct discovery *discovery, int cpu, enum grouping 
     return count;
 }
 
+/* Also adds each core to the machine, if that keeps lists. */
 static int count_each_group(const struct discovery *discovery, enum grouping grouping, const struct cpu_set *among)
 {
     struct cpu_set rest = *among;
@@ -35,6 +36,8 @@ static int count_each_group(const struct discovery *discovery, enum grouping gro
     FOR_EACH_CPU (cpu, &rest) {
         if (!read_group(discovery, cpu, grouping, &rest, &group))
             return 0;
+        if (grouping == BY_CORE)
+            pmm_add_core(discovery->machine, &group);
         pmm_subtract_cpus(&rest, &group);
         count++;
     }

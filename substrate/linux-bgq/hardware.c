@@ -52,6 +52,10 @@ int pmm_bgq_hardware(struct machine *machine)
     pmm_add_like_cpus(machine, CPUS, &core);
     for (size_t i = 0; i < core.cache_count; i++)
         add_instances(machine, &core.caches[i]);
+    for (int first = 0; first < CPUS; first += THREADS) {
+        struct cpu_set threads = cpus_from(first, THREADS);
+        pmm_add_core(machine, &threads);
+    }
     pmm_add_socket(machine, &all, CORES);
     pmm_add_node(
         machine,
