@@ -18,7 +18,7 @@ $(BUILD)/%_fuzz: $(BUILD)/obj/ctests/fuzz/%_fuzz.o $(BUILD)/obj/ctests/fuzz/fuzz
 	$(LINK) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(filter %.a,$^) $(ALL_LDLIBS)
 
 $(BUILD)/recording_fuzz: \
-	$(call objects,$(filter-out %/main.c,$(wildcard utils/*.c common/cli/*.c recorder/analysis/*.c utils/papi_mem_report/*.c)))
+	$(call objects,$(filter-out %/main.c,$(wildcard utils/*.c common/cli/*.c recorder/analysis/*.c utils/papi_mem_report/*.c)) $(HOLDER_READER_SOURCES))
 
 fuzz-with-%: $(BUILD)/%_fuzz fuzz-seeds
 	@$< $(FUZZ_FOR) -max_len=16384 -timeout=10 -malloc_limit_mb=128 -close_fd_mask=2 -artifact_prefix=$(BUILD)/$*- \

@@ -167,5 +167,6 @@ void settle_peak(struct replay *replay)
     if (replay->missed.value > node->summed_resident && !node->has_only_launcher)
         node->summed_resident = replay->missed.value;
     give_kinds(replay, has_place && replay->has_series && node->peak.value != RECORD_NONE);
+    give_holders(replay);
     restore_points_near_peak(replay);
 }

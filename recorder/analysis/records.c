@@ -291,8 +291,8 @@ const char *apply_record(struct replay *replay, struct input *input, const struc
 {
     if (input->ended)
         return "a line follows the end";
-    if (record->kind >= RECORD_HELD && record->kind <= RECORD_TEXT)
-        return NULL; /* HOLDERS */
+    if (is_holder_record(record))
+        return read_holder_record(&replay->pictures, input->number, input->origin, record);
     switch (record->kind) {
     case RECORD_LIMIT:
         apply_limit(replay, record);

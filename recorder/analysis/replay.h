@@ -135,5 +135,7 @@ void keep_points_near_peak(struct replay *replay);
 
 /* node_peak.c. Gives the node and its processes what they held at the peak. */
 void settle_peak(struct replay *replay);
+/* holders.c. Comes once the shares and kinds are settled. */
+void give_holders(struct replay *replay);
 
 #endif

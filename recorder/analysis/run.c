@@ -193,6 +193,7 @@ void free_run(struct run *run)
         free(node->processes);
         free(node->timeline.points);
         free(node->shortage.points);
+        free_peak_holders(&node->peak_holders);
         free(node->host);
     }
     for (size_t i = 0; i < run->name_count; i++) {

@@ -5,17 +5,11 @@
 
 #include <stdbool.h>
 
-#include "common/array.h"
+#include "common/cli/arrays.h"
 #include "recorder/analysis/series.h"
 #include "recorder/format/figures.h"
 #include "recorder/format/recording.h"
 #include "recorder/holders/peak_holders.h"
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-/* Adds an item to an array that pmm_extend grows. */
-#define APPEND(array, count, item) \
-    (cli_allocated(pmm_extend(&(array), count, sizeof(__typeof__(*(array))))), (array)[(count)++] = (item))
 
 /* A region's name, held once for the whole run. */
 struct name {

@@ -18,8 +18,10 @@ struct pictured_process {
 
 typedef void (*record_writer_t)(const struct record *record, void *context);
 
-/* With `stacks` it adds the allocation sampler to the environment, so it comes before the command starts; if there
- * is no sampler, it complains and goes on without. */
+/* Adds the allocation sampler to the environment, before what the user preloads. False after a complaint. */
+bool holders_preload_sampler(void);
+
+/* `stacks` tells that the sampler has been preloaded. */
 struct holders *holders_open(bool stacks);
 
 /* Comes before the calls below. `origin` is the recording's time 0, in microseconds of CLOCK_MONOTONIC. */

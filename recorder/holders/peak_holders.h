@@ -21,7 +21,7 @@ enum holder_kind {
     HOLDER_SHARED, /* a segment, a memfd or a tmpfs file */
     HOLDER_HUGETLB,
     HOLDER_PAGE_TABLES,
-    HOLDER_SWAPPED,
+    HOLDER_KERNEL,
     HOLDER_KINDS
 };
 
@@ -54,27 +54,30 @@ struct holder {
 struct peak_holders {
     struct holder *holders; /* largest first; they add up to the peak */
     size_t count;
+    struct holder *by_name; /* the same, with one for each name */
+    size_t name_count;
     long long peak;
     size_t with_stacks;     /* processes that had the allocation sampler */
     size_t without_stacks;  /* and those that could not load it, although it was asked for */
     struct pictures *owned; /* what the texts belong to */
 };
 
-/* Reading. A node's `pictures` starts as NULL, and `file` counts its recordings from 0. */
+/* Reading. A node's `pictures` starts as NULL, and `number` counts its recordings from 0. */
 
 struct pictures;
 
 bool is_holder_record(const struct record *record);
 
 /* `origin` is the run's time at the file's time 0. Returns NULL, or what is wrong with the record. */
-const char *read_holder_record(struct pictures **pictures, size_t file, long long origin, const struct record *record);
+const char *read_holder_record(struct pictures **pictures, size_t number, long long origin,
+                               const struct record *record);
 
 struct process_at_peak {
     size_t file;
     long long number; /* in that file */
     long long pid;
     long long rank;
-    long long anonymous; /* its part of node_at_peak.anonymous; its whole share will do if that is unknown */
+    long long anonymous; /* its part of node_at_peak.anonymous; unknown for all if the peak has no owner */
 };
 
 /* What the sampler measured by name: each shared segment, hugetlb, page tables. */

@@ -1,0 +1,24 @@
+#include "recorder/holders/lines.h"
+
+#include <string.h>
+
+const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
+}
+
+bool is_runtime_library(const char *path)
+{
+    static const char *const beginnings[] = {
+        "libc.so",    "libc-2.",     "libc.musl",   "ld-linux",    "ld-2.",        "ld-musl",           "ld64.so",
+        "libpthread", "libdl.so",    "libstdc++",   "libc++",      "libgcc_s",     "libgfortran",       "libifcore",
+        "libflang",   "libjemalloc", "libtcmalloc", "libmimalloc", "libtbbmalloc", "libpapimem-stacks",
+    };
+
+    for (size_t i = 0; i < sizeof beginnings / sizeof *beginnings; i++) {
+        if (strncmp(base_name(path), beginnings[i], strlen(beginnings[i])) == 0)
+            return true;
+    }
+    return false;
+}

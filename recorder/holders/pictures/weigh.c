@@ -1,0 +1,81 @@
+#include "recorder/holders/pictures/weigh.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "papimem.h"
+#include "recorder/holders/lines.h"
+
+/* Asking about a window costs as much as counting CHEAP_PAGES more. */
+enum { WINDOW_PAGES = 4, CHEAP_PAGES = 64, WINDOWS_PER_RANGE = 512, MOST_WINDOWS = 8192 };
+
+struct window_plan {
+    uint64_t page;
+    papimem_range_t *windows;
+    struct window_use {
+        struct weighed_range *range;
+        double scale;
+    } * uses;
+    size_t count;
+};
+
+static void add_window(struct window_plan *plan, struct weighed_range *range, papimem_range_t window, double scale)
+{
+    APPEND(plan->windows, (size_t){plan->count}, window);
+    APPEND(plan->uses, plan->count, ((struct window_use){range, scale}));
+}
+
+static void plan_part(struct window_plan *plan, struct weighed_range *range, uint64_t start, uint64_t end,
+                      uint64_t spacing)
+{
+    uint64_t window = WINDOW_PAGES * plan->page;
+    uint64_t count = (end - start + spacing - 1) / spacing;
+
+    if (start >= end)
+        return;
+    count = count < WINDOWS_PER_RANGE ? count : WINDOWS_PER_RANGE;
+    uint64_t step = (end - start) / count / window * window;
+    if (step <= CHEAP_PAGES * plan->page) {
+        add_window(plan, range, (papimem_range_t){start, end}, 1);
+        return;
+    }
+    for (; count > 0; count--, start += step) {
+        uint64_t length = count > 1 ? step : end - start;
+        uint64_t first = start + (uint64_t)(drand48() * (double)(uint64_t)(length / window)) * window;
+
+        add_window(plan, range, (papimem_range_t){first, first + window}, (double)length / (double)window);
+    }
+}
+
+static int take_window(size_t index, const papimem_residency_t *residency, void *context)
+{
+    const struct window_use *use = &((const struct window_plan *)context)->uses[index];
+    long long resident = greater(residency->resident, 0);
+    long long shared = lesser(greater(residency->shared, 0), resident);
+
+    use->range->exclusive += (double)(resident - shared + greater(residency->swapped, 0)) * use->scale;
+    use->range->shared += (double)shared * use->scale;
+    return 0;
+}
+
+bool weigh_ranges(pid_t pid, struct weighed_range *ranges, size_t count, uint64_t spacing, uint64_t resident)
+{
+    struct window_plan plan = {.page = (uint64_t)getpagesize()};
+
+    for (bool fits = false; !fits; spacing *= 2) {
+        plan.count = 0;
+        for (struct weighed_range *range = ranges; range < ranges + count; range++) {
+            /* What is larger than the process is a reservation, and those fill from the front. */
+            uint64_t front_end = range->end - range->start > 2 * resident ? range->start + resident : range->end;
+
+            plan_part(&plan, range, range->start, front_end, range->is_sparse ? plan.page : spacing);
+            plan_part(&plan, range, front_end, range->end, range->is_sparse ? plan.page : 8 * spacing);
+        }
+        fits = plan.count <= MOST_WINDOWS + 2 * count || spacing > UINT64_MAX / 32;
+    }
+    int result = papimem_walk_residency(pid, plan.windows, plan.count, PAPIMEM_WITH_SHARED | PAPIMEM_WITH_SWAPPED,
+                                        take_window, &plan);
+    free(plan.windows);
+    free(plan.uses);
+    return result == PAPI_OK;
+}

@@ -1,0 +1,21 @@
+/* The resident bytes of many ranges of a process, in a time that does not grow with their size. */
+#ifndef RECORDER_HOLDERS_PICTURES_WEIGH_H
+#define RECORDER_HOLDERS_PICTURES_WEIGH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct weighed_range {
+    uint64_t start;
+    uint64_t end;
+    bool is_sparse;   /* so that it is quicker to count than to sample */
+    double exclusive; /* resident or swapped */
+    double shared;
+};
+
+/* Looks at a few pages in each `spacing` bytes, chosen at random, or at all if that is as quick. `resident` is about
+ * what the process holds. False if its pages cannot be read. */
+bool weigh_ranges(pid_t pid, struct weighed_range *ranges, size_t count, uint64_t spacing, uint64_t resident);
+
+#endif

@@ -1,0 +1,290 @@
+#include "recorder/holders/report/process.h"
+
+#include <stdlib.h>
+
+/* The time of a peak between two samples is that of the second, so a few pictures to each side may show it. */
+enum { PICTURES_BEFORE = 4, PICTURES_AFTER = 3 };
+
+static enum holder_kind kind_of(const struct pictured_at_peak *pictured, size_t holder)
+{
+    return pictured->file->holders[holder].kind;
+}
+
+static void clear_scratch(const struct pictured_at_peak *pictured)
+{
+    for (size_t i = 0; i < pictured->history->change_count; i++)
+        pictured->scratch[pictured->history->changes[i].holder] = (struct held_bytes){0};
+}
+
+static void total_pictures(const struct pictured_at_peak *pictured)
+{
+    const struct picture_history *history = pictured->history;
+    long long anonymous = 0, allocator = 0;
+
+    for (size_t number = 0, next = 0; number < history->count; number++) {
+        for (; next < history->pictures[number].change_count; next++) {
+            const struct held_change *change = &history->changes[next];
+            long long growth = change->bytes.resident - pictured->scratch[change->holder].resident;
+
+            if (kind_of(pictured, change->holder) != HOLDER_FILE)
+                anonymous = greater(add_bytes(anonymous, growth), 0);
+            if (kind_of(pictured, change->holder) == HOLDER_ALLOCATOR)
+                allocator = greater(add_bytes(allocator, growth), 0);
+            pictured->scratch[change->holder] = change->bytes;
+        }
+        history->pictures[number].anonymous = anonymous;
+        history->pictures[number].allocator = allocator;
+    }
+    clear_scratch(pictured);
+}
+
+/* How badly a picture fits. One that was not measured is second choice, and may have used what malloc had kept. */
+static long long misfit(const struct recorded_picture *picture, long long anonymous)
+{
+    if (picture->type < PICTURE_OF_OWN_PEAK)
+        return llabs(picture->anonymous - anonymous);
+    return anonymous / 256 +
+           greater(greater(anonymous - picture->anonymous, picture->anonymous - picture->allocator - anonymous), 0);
+}
+
+static void choose_picture(struct pictured_at_peak *pictured, long long peak_time)
+{
+    const struct picture_history *history = pictured->history;
+    long long anonymous = pictured->process.anonymous;
+    size_t first = 0, end = history->count;
+
+    if (peak_time != RECORD_NONE) {
+        size_t after = 0;
+
+        while (after < history->count && history->pictures[after].time <= peak_time)
+            after++;
+        first = after > PICTURES_BEFORE ? after - PICTURES_BEFORE : 0;
+        end = after + PICTURES_AFTER < end ? after + PICTURES_AFTER : end;
+    }
+    pictured->chosen = first;
+    for (size_t i = first + 1; i < end; i++) {
+        const struct recorded_picture *best = &history->pictures[pictured->chosen], *next = &history->pictures[i];
+        /* Of two that fall short alike, the one from the end knows of more blocks. */
+        long long allowance =
+            next->type == PICTURE_AT_END && anonymous - best->anonymous > anonymous / 128 ? anonymous / 128 : 0;
+
+        if (misfit(next, anonymous) <= misfit(best, anonymous) + allowance)
+            pictured->chosen = i;
+    }
+}
+
+/* A peak that only the kernel's exit accounting saw is one process's. A picture that shows most of it tells whose. */
+static size_t find_owner(struct pictured_at_peak *pictured, size_t count, long long peak)
+{
+    long long largest = peak / 2;
+    size_t found = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        struct pictured_at_peak next = pictured[i];
+
+        next.process.anonymous = peak;
+        choose_picture(&next, RECORD_NONE);
+        if (next.history->pictures[next.chosen].anonymous > largest) {
+            largest = next.history->pictures[next.chosen].anonymous;
+            pictured[0] = next;
+            found = 1;
+        }
+    }
+    return found;
+}
+
+size_t choose_pictures(struct pictures *pictures, const struct node_at_peak *node, struct held_bytes *scratch,
+                       struct pictured_at_peak *pictured)
+{
+    bool has_owners = false;
+    size_t count = 0;
+
+    for (size_t i = 0; i < node->process_count; i++)
+        has_owners |= node->processes[i].anonymous != RECORD_NONE;
+    /* A file's histories move as it gains one, so the first pass only makes them. */
+    for (size_t i = 0; i < 2 * node->process_count; i++) {
+        struct process_at_peak process = node->processes[i % node->process_count];
+
+        if (process.file >= pictures->file_count || (has_owners && process.anonymous <= 0))
+            continue;
+        struct picture_history *history = history_of(&pictures->files[process.file], process.number);
+        if (i < node->process_count || history->count == 0)
+            continue;
+        pictured[count] = (struct pictured_at_peak){process, &pictures->files[process.file], history, scratch, 0};
+        total_pictures(&pictured[count]);
+        choose_picture(&pictured[count++], node->time);
+    }
+    return has_owners ? count : find_owner(pictured, count, node->peak);
+}
+
+struct rise {
+    long long time;
+    long long bytes;
+};
+
+static int compare_rises(const void *left, const void *right)
+{
+    return COMPARE(((const struct rise *)right)->time, ((const struct rise *)left)->time);
+}
+
+long long start_of_last_tenth(const struct pictured_at_peak *pictured, size_t count)
+{
+    struct rise *rises = NULL;
+    size_t rise_count = 0, next = 0;
+    long long peak = 0, level = 0;
+
+    for (; count-- > 0; pictured++) {
+        const struct recorded_picture *pictures = pictured->history->pictures;
+
+        peak = add_bytes(peak, greater(pictured->process.anonymous, 0));
+        level = add_bytes(level, pictures[pictured->chosen].anonymous);
+        for (size_t i = 0; i <= pictured->chosen; i++)
+            APPEND(rises, rise_count,
+                   ((struct rise){pictures[i].time, pictures[i].anonymous - (i ? pictures[i - 1].anonymous : 0)}));
+    }
+    if (rise_count > 0)
+        qsort(rises, rise_count, sizeof *rises, compare_rises);
+    for (; next < rise_count && level > peak - peak / 10; next++)
+        level = add_bytes(level, -rises[next].bytes);
+    long long time = next < rise_count && level >= peak / 2 ? rises[next].time : RECORD_NONE;
+    free(rises);
+    return time;
+}
+
+/* Of the first `count` pictures. */
+static void fill_scratch(const struct pictured_at_peak *pictured, size_t count)
+{
+    const struct picture_history *history = pictured->history;
+
+    for (size_t i = 0; count > 0 && i < history->pictures[count - 1].change_count; i++)
+        pictured->scratch[history->changes[i].holder] = history->changes[i].bytes;
+}
+
+static struct process_holdings holdings_after(const struct pictured_at_peak *pictured, size_t count)
+{
+    struct process_holdings held = {0};
+
+    fill_scratch(pictured, count);
+    for (size_t i = 0; i < pictured->history->change_count; i++) {
+        size_t holder = pictured->history->changes[i].holder;
+        struct held_bytes *bytes = &pictured->scratch[holder];
+
+        if (bytes->resident > 0 || bytes->allocated > 0)
+            APPEND(held.holdings, held.count, ((struct process_holding){holder, *bytes, 0}));
+        *bytes = (struct held_bytes){0};
+    }
+    return held;
+}
+
+struct process_holdings holdings_at_time(const struct pictured_at_peak *pictured, long long time)
+{
+    size_t count = 0;
+
+    while (count <= pictured->chosen && pictured->history->pictures[count].time <= time)
+        count++;
+    return holdings_after(pictured, count);
+}
+
+static void take_off_excess(const struct pictured_at_peak *pictured, struct process_holdings *held, long long total)
+{
+    long long excess = total - pictured->process.anonymous;
+
+    for (size_t i = 0; i < held->count; i++) {
+        if (kind_of(pictured, held->holdings[i].holder) == HOLDER_ALLOCATOR) {
+            long long used = lesser(excess, held->holdings[i].bytes.resident);
+
+            held->holdings[i].bytes.resident -= used;
+            total -= used;
+            excess -= used;
+        }
+    }
+    for (size_t i = 0; i < held->count; i++) {
+        struct held_bytes *bytes = &held->holdings[i].bytes;
+
+        if (kind_of(pictured, held->holdings[i].holder) != HOLDER_FILE)
+            bytes->resident = scaled(bytes->resident, pictured->process.anonymous, total);
+    }
+}
+
+static long long room_in(const struct held_bytes *bytes)
+{
+    return bytes->allocated < 0 ? RECORD_NUMBER_LIMIT : greater(bytes->allocated - bytes->resident, 0);
+}
+
+/* What has been allocated since the picture in the scratch, and is not known to be filled. */
+static long long new_room(const struct pictured_at_peak *pictured, const struct process_holding *holding)
+{
+    if (kind_of(pictured, holding->holder) != HOLDER_ALLOCATION)
+        return 0;
+    return lesser(room_in(&holding->bytes),
+                  greater(holding->bytes.allocated - pictured->scratch[holding->holder].allocated, 0));
+}
+
+/* How much a holder that can grow further has grown since the picture in the scratch. */
+static long long open_growth(const struct pictured_at_peak *pictured, const struct process_holding *holding)
+{
+    if (kind_of(pictured, holding->holder) == HOLDER_FILE || room_in(&holding->bytes) <= holding->bytes.resident / 128)
+        return 0;
+    return greater(holding->bytes.resident - pictured->scratch[holding->holder].resident, 0);
+}
+
+typedef long long (*claim_t)(const struct pictured_at_peak *, const struct process_holding *);
+
+/* Divides the gap by the holders' claims since an earlier picture, each of which is good for `reach` times itself. */
+static long long share_out(const struct pictured_at_peak *pictured, struct process_holdings *held, long long gap,
+                           size_t earlier_count, claim_t claim, long long reach)
+{
+    long long claims = 0, given = 0;
+
+    fill_scratch(pictured, earlier_count);
+    for (size_t i = 0; i < held->count; i++)
+        claims = add_bytes(claims, claim(pictured, &held->holdings[i]));
+    for (size_t i = 0; i < held->count && claims > 0; i++) {
+        struct process_holding *holding = &held->holdings[i];
+        long long own = claim(pictured, holding);
+        long long part = lesser(lesser(scaled(gap, own, claims), reach * own), room_in(&holding->bytes));
+
+        holding->bytes.resident += part;
+        holding->estimated += part;
+        given += part;
+    }
+    clear_scratch(pictured);
+    return given;
+}
+
+/* The number of pictures up to the last measured one before `number`. */
+static size_t measured_before(const struct picture_history *history, size_t number)
+{
+    while (number > 0 && history->pictures[number - 1].type >= PICTURE_OF_OWN_PEAK)
+        number--;
+    return number;
+}
+
+/* A job that is killed as it grows has no picture of its last moment. What came since then is in blocks that were
+ * new, or else where memory was still growing, as far as that growth bears out. */
+static void fill_gap(const struct pictured_at_peak *pictured, struct process_holdings *held, long long gap)
+{
+    enum { GROWTH_REACH = 3 };
+    const struct picture_history *history = pictured->history;
+    size_t measured = measured_before(history, pictured->chosen + 1);
+
+    if (history->pictures[pictured->chosen].type == PICTURE_AT_END)
+        gap -= share_out(pictured, held, gap, measured, new_room, 1);
+    if (measured > 0)
+        share_out(pictured, held, greater(gap, 0), measured_before(history, measured - 1), open_growth, GROWTH_REACH);
+}
+
+struct process_holdings holdings_at_peak(const struct pictured_at_peak *pictured, long long peak_time)
+{
+    const struct recorded_picture *picture = &pictured->history->pictures[pictured->chosen];
+    struct process_holdings held = holdings_after(pictured, pictured->chosen + 1);
+    long long gap = pictured->process.anonymous - picture->anonymous;
+    bool is_last = pictured->chosen + 1 == pictured->history->count;
+
+    if (gap < 0)
+        take_off_excess(pictured, &held, picture->anonymous);
+    else if (gap > picture->anonymous / 128 && is_last && (picture->type != PICTURE_OF_OWN_PEAK) &&
+             (picture->type == PICTURE_AT_END || peak_time == RECORD_NONE || picture->time <= peak_time))
+        fill_gap(pictured, &held, gap);
+    return held;
+}

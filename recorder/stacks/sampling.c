@@ -1,0 +1,193 @@
+/* Which allocations are sampled.
+ *
+ * The bytes that a site allocates are cut into stretches, and one byte at random is chosen in each. A block stands
+ * for the stretches whose chosen bytes it holds, which estimates any set of blocks without bias, however the lengths
+ * change, and a site that keeps all its blocks to within one stretch. A block of two stretches stands for itself. */
+#include <errno.h>
+
+#include "common/clock.h"
+#include "recorder/stacks/blocks.h"
+#include "recorder/stacks/process.h"
+#include "recorder/stacks/stacks.h"
+#include "substrate/linux/kernel.h"
+
+_Thread_local __attribute__((tls_model("initial-exec"))) struct thread_state this_thread;
+
+/* Stretches are from 16 KiB to 2 MiB for the sake of time, and double as the table fills for the sake of room. */
+enum { SHORTEST_BITS = 14, MOST_SLOWDOWN = 7, SAMPLES_PER_DOUBLING = 8192, LONGEST_BITS = 29 };
+
+/* A site is sampled about this often at most, and a thread spends about this part of its time on samples. */
+enum { SITE_CLOCK_BITS = 12, SITE_TICKS = 8, TIME_SHARE = 128, MOST_CREDIT = 1000000 };
+
+static uint32_t random_below(uint32_t power_of_two)
+{
+    if (!this_thread.random)
+        this_thread.random = (uint64_t)pmm_nanoseconds(CLOCK_MONOTONIC) ^ (uintptr_t)&this_thread;
+    this_thread.random = this_thread.random * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(this_thread.random >> 32) & (power_of_two - 1);
+}
+
+static unsigned shortest_bits(void)
+{
+    unsigned bits = SHORTEST_BITS + sampled_block_count() / SAMPLES_PER_DOUBLING;
+    return bits < LONGEST_BITS ? bits : LONGEST_BITS;
+}
+
+/* Gives the bytes from the chosen byte of the present stretch to that of the next. */
+static int32_t begin_stretch(struct site *site)
+{
+    unsigned slowdown = site->slowdown > this_thread.slowdown ? site->slowdown : this_thread.slowdown;
+    unsigned bits = SHORTEST_BITS + slowdown > shortest_bits() ? SHORTEST_BITS + slowdown : shortest_bits();
+    uint32_t chosen = 1 + random_below(1U << bits);
+    uint32_t distance = site->rest_of_stretch + chosen;
+
+    site->stretch_bits = (uint8_t)bits;
+    site->rest_of_stretch = (1U << bits) - chosen;
+    return (int32_t)distance;
+}
+
+/* The bytes that the allocation stands for, which may be none. */
+static uint64_t weigh_allocation(size_t size, size_t site_number)
+{
+    struct site *site = &this_thread.sites[site_number];
+    int64_t left = this_thread.bytes_to_sample[site_number];
+    uint64_t weight = 0;
+
+    if (size >= LARGE_BLOCK && size >> shortest_bits() >= 2)
+        return size;
+    if (size >= LARGE_BLOCK)
+        left -= (int64_t)size;
+    if (site->stretch_bits == 0)
+        left = begin_stretch(site) - (int64_t)size;
+    for (; left <= 0; left += begin_stretch(site))
+        weight += 1U << site->stretch_bits;
+    this_thread.bytes_to_sample[site_number] = (int32_t)left;
+    return weight;
+}
+
+static void pace_site(struct site *site, long long now)
+{
+    uint16_t tick = (uint16_t)(now >> SITE_CLOCK_BITS);
+    uint16_t ticks = (uint16_t)(tick - site->sampled_at);
+
+    if (ticks < SITE_TICKS / 2 && site->slowdown < MOST_SLOWDOWN)
+        site->slowdown++;
+    else if (ticks > SITE_TICKS * 2 && site->slowdown > 0)
+        site->slowdown--;
+    site->sampled_at = tick;
+}
+
+static void pace_thread(long long began, long long ended)
+{
+    struct thread_state *thread = &this_thread;
+    long long cost = ended - began;
+
+    /* A sample that took long was preempted, or met a new library. */
+    thread->credit += (began - thread->sampled_at) / TIME_SHARE - (cost < MOST_CREDIT / 32 ? cost : MOST_CREDIT / 32);
+    thread->sampled_at = ended;
+    if (thread->credit < 0) {
+        thread->slowdown += thread->slowdown < MOST_SLOWDOWN;
+        thread->credit = MOST_CREDIT / 4;
+    } else if (thread->credit > MOST_CREDIT) {
+        thread->credit = thread->slowdown > 0 ? MOST_CREDIT / 2 : MOST_CREDIT;
+        thread->slowdown -= thread->slowdown > 0;
+    }
+}
+
+static void sample_block(void *block, size_t size, uint64_t allocated, struct call call)
+{
+    long long began = pmm_nanoseconds(CLOCK_MONOTONIC);
+    double overhead = (double)footprint_of(block, size) / (double)size;
+    struct sample sample = {{(uintptr_t)block, size, (uint64_t)((double)allocated * overhead), stack_of(call), false},
+                            allocated};
+
+    lock_tables();
+    add_block(&sample);
+    unlock_tables();
+    if (size < LARGE_BLOCK) {
+        pace_site(&this_thread.sites[site_of(call)], began);
+        pace_thread(began, pmm_nanoseconds(CLOCK_MONOTONIC));
+    }
+}
+
+void *note_allocation(void *block, size_t size, struct call call)
+{
+    int saved_errno = errno;
+
+    if (!enter_sampler()) {
+        this_thread.bytes_to_sample[site_of(call)] = is_sampler_off() && hidden.dlclose ? INT32_MAX : 0;
+        return block;
+    }
+    uint64_t allocated = weigh_allocation(size, site_of(call));
+    if (block && size > 0 && allocated > 0)
+        sample_block(block, size, allocated, call);
+    leave_sampler(saved_errno);
+    return block;
+}
+
+struct sample note_release(void *block)
+{
+    struct sample sample = {0};
+    int saved_errno = errno;
+
+    if (block && enter_sampler()) {
+        lock_tables();
+        sample = remove_block((uintptr_t)block);
+        unlock_tables();
+        leave_sampler(saved_errno);
+    }
+    return sample;
+}
+
+void undo_release(const struct sample *sample)
+{
+    int saved_errno = errno;
+
+    if (enter_sampler()) {
+        lock_tables();
+        add_block(sample);
+        unlock_tables();
+        leave_sampler(saved_errno);
+    }
+}
+
+static size_t in_whole_pages(size_t size)
+{
+    size_t page = (size_t)getpagesize();
+    return (size + page - 1) / page * page;
+}
+
+void note_mapping(void *start, size_t size, struct call call)
+{
+    int saved_errno = errno;
+
+    if (!enter_sampler())
+        return;
+    /* The allocator's first mapping may be what has just started the sampler. */
+    if (!is_allocator_code(call.return_address)) {
+        size = in_whole_pages(size);
+        struct sample sample = {{(uintptr_t)start, size, size, stack_of(call), true}, size};
+
+        lock_tables();
+        remove_mappings((uintptr_t)start, size);
+        add_block(&sample);
+        unlock_tables();
+    }
+    leave_sampler(saved_errno);
+}
+
+bool note_unmapping(void *start, size_t size)
+{
+    int saved_errno = errno;
+
+    /* The kernel will refuse these. */
+    if (in_whole_pages((uintptr_t)start) != (uintptr_t)start || (uintptr_t)start + size <= (uintptr_t)start)
+        return false;
+    if (!enter_sampler())
+        return false;
+    lock_tables();
+    bool noted = remove_mappings((uintptr_t)start, in_whole_pages(size));
+    unlock_tables();
+    leave_sampler(saved_errno);
+    return noted;
+}
