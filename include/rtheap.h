@@ -4,12 +4,20 @@
 
 #include <stddef.h>
 
+/* Inside Dyninst's runtime the types are its own, whichever header comes first. */
+#if (defined(os_linux) || defined(os_freebsd)) && defined(__has_include)
+#if __has_include("dyninstAPI_RT/src/RTheap.h")
+#include "dyninstAPI_RT/src/RTheap.h"
+#endif
+#endif
+
 #define DYNINST_MAP_ENTRIES 1024
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
+#ifndef _RT_HEAP_H
 typedef unsigned long Address;
 typedef unsigned char RT_Boolean;
 
@@ -17,6 +25,7 @@ typedef struct {
     Address pr_vaddr;
     unsigned long pr_size;
 } dyninstmm_t;
+#endif
 
 #ifdef __GNUC__
 #pragma GCC visibility push(default)
@@ -39,7 +48,8 @@ void DYNINSTheap_mmapFdClose(int descriptor);
 int DYNINSTgetMemoryMap(unsigned *count, dyninstmm_t **map);
 
 /* Zeroed memory to read, write and execute, inside [low, high). Returns (void *)-1 for a size that is not
- * aligned, and NULL for any other failure. */
+ * aligned, and NULL for any other failure. As in Dyninst, a size of 0 gives a block too, and on x86-64 a `low` of 0
+ * prefers the second GiB. */
 void *DYNINSTos_malloc(size_t size, void *low, void *high);
 
 /* 0, for an unknown pointer too; -1 if the block could not be unmapped. */

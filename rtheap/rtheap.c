@@ -55,14 +55,12 @@ int DYNINSTgetMemoryMap(unsigned *count, dyninstmm_t **map)
     return !filling.overflowed;
 }
 
-void *DYNINSTos_malloc(size_t size, void *low, void *high)
+static void *allocate(size_t size, uintptr_t low, uintptr_t high)
 {
-    uintptr_t from = (Address)low > DYNINSTheap_loAddr ? (Address)low : DYNINSTheap_loAddr;
-    uintptr_t to = (Address)high < DYNINSTheap_hiAddr ? (Address)high : DYNINSTheap_hiAddr;
+    uintptr_t from = low > DYNINSTheap_loAddr ? low : DYNINSTheap_loAddr;
+    uintptr_t to = high < DYNINSTheap_hiAddr ? high : DYNINSTheap_hiAddr;
     void *block;
 
-    if (DYNINSTheap_align > 0 && size % (size_t)DYNINSTheap_align != 0)
-        return (void *)-1;
     while (papimem_alloc_within(size, from, to, PAPIMEM_READ | PAPIMEM_WRITE | PAPIMEM_EXECUTE, &block) == PAPI_OK) {
         /* Dyninst's mutator looks at the low 32 bits alone, and would take these zeros for a failure. */
         if ((uint32_t)(uintptr_t)block != 0)
@@ -71,6 +69,22 @@ void *DYNINSTos_malloc(size_t size, void *low, void *high)
         papimem_free(block);
     }
     return NULL;
+}
+
+void *DYNINSTos_malloc(size_t size, void *low, void *high)
+{
+    void *block = NULL;
+
+    if (DYNINSTheap_align > 0 && size % (size_t)DYNINSTheap_align != 0)
+        return (void *)-1;
+    size = size ? size : 1;
+#ifdef __x86_64__
+    /* Dyninst maps with MAP_32BIT here: in reach of a 32-bit displacement from the program, and clear of its heap. */
+    const uintptr_t gib = 1U << 30;
+    if (!low)
+        block = allocate(size, gib, (uintptr_t)high < 2 * gib ? (uintptr_t)high : 2 * gib);
+#endif
+    return block ? block : allocate(size, (uintptr_t)low, (uintptr_t)high);
 }
 
 int DYNINSTos_free(void *block)

@@ -104,16 +104,16 @@ static int outermost_first(const void *left, const void *right)
 
 static bool is_within(const struct part *part, const struct part *outer)
 {
-    while (part && part != outer)
+    while (part != outer && part->parent)
         part = part->parent;
-    return part;
+    return part == outer;
 }
 
 static struct part *core_around(struct part *part)
 {
-    while (part && part->type != PART_CORE)
+    while (part->type != PART_CORE && part->parent)
         part = part->parent;
-    return part;
+    return part->type == PART_CORE ? part : NULL;
 }
 
 /* A part that cuts across others stands beside them, and so do a core's own caches. Neither holds anything.
@@ -125,7 +125,7 @@ static void place(struct builder *builder, struct part *machine, struct part *pa
 
     for (size_t i = 0; i < part->cpus.count; i++) {
         holds &= builder->innermost[part->cpus.items[i]] == parent;
-        while (!is_within(builder->innermost[part->cpus.items[i]], parent))
+        while (parent->parent && !is_within(builder->innermost[part->cpus.items[i]], parent))
             parent = parent->parent;
     }
     if (part->cache && parent->cpus_each == part->cpus_each)

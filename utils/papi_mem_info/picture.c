@@ -188,7 +188,7 @@ static void add_boxes(struct picture *picture, struct box *outer, const struct p
             describe_cache(box, part->cache);
             box->dashed = part->cpus_each == 0;
             picture->has_unknown_sharing |= box->dashed;
-        } else {
+        } else if (part->kind) {
             describe_core(picture, box, part);
         }
         /* CPUs are named where they change: at the top, and where a box has only some of those around it. */
