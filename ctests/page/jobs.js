@@ -8,6 +8,7 @@ export const HOSTILE = '</script><img src=x onerror=alert(1)><!--"\'&amp;\u202e\
 
 const count = (length, make) => Array.from({ length }, (_, at) => make(at));
 const ramp = (time, from, to) => Math.max(0, Math.min(1, (time - from) / (to - from)));
+const spikeAt = (when) => (time) => MIB * (time === when ? 900 : 200 + (Math.round(time * 20) % 7));
 const launcher = (command, more) => ({ pid: 4000, command, sizeAt: () => 4 * MIB, ...more });
 const slurm = (job, name, requested) => ({ scheduler: 'slurm', job, job_name: name, requested, requested_per: 'node' });
 const phaseAt = (phases, time) => Object.entries(phases).find(([, [from, to]]) => time >= from && time < to)?.[0];
@@ -113,6 +114,30 @@ function climate(nodeCount, ranksOnEach, interval) {
     return { interval, duration: 3600, limit: 3 * ranksOnEach * GIB, nodes };
 }
 
+// Each of two ranks holds 500 MiB from 2 s on.
+function stacks() {
+    const main = (line) => ['main', '/src/main.cpp', line];
+    const mesh = (line) => [main(12), ['Mesh::load(char const*)', '/src/mesh.cpp', line]];
+    const allocation = (mib, stack, allocated = mib) => ({
+        kind: 'allocation',
+        bytes: mib * MIB,
+        allocated: allocated * MIB,
+        stack,
+    });
+    const holders = [
+        allocation(200, [...mesh(71), ['build_cells', '/src/mesh.cpp', 18]]),
+        allocation(50, [...mesh(74), ['build_faces', '/src/mesh.cpp', 44]]),
+        allocation(125, [main(15), ['solve', '/src/solve.f90', 9], ['assemble_matrix', '/src/assemble.f90', 3]]),
+        allocation(40, [main(9), ['reserve', '/src/pool.c', 17]], 2000),
+        allocation(1, [main(9), ['reserve', '/src/pool.c', 17], [HOSTILE, HOSTILE, 1]]),
+        { kind: 'static', name: 'lookup_table', bytes: 64 * MIB },
+        { kind: 'allocator', bytes: 20 * MIB },
+    ];
+    const sizeAt = (time) => MIB * (10 + 490 * ramp(time, 0, 2));
+    const processes = count(2, (rank) => ({ pid: 4001 + rank, rank, command: './fem wing.msh', sizeAt }));
+    return { interval: 0.05, duration: 3, holders, pictureTime: 2, nodes: [{ host: 'cn042', processes }] };
+}
+
 function lone(command, sizeAt, more) {
     const process = { pid: 77, command, sizeAt, regionAt: more.regionAt };
     return {
@@ -127,13 +152,16 @@ export const JOBS = {
     solver,
     killed,
     build,
+    stacks,
     climate: () => climate(64, 8, 30),
     crowd: () => climate(100, 100, 60),
     // One sample of 12,000 is 900 MiB, at 400 s. It is far narrower than a pixel.
     spike: () =>
-        lone('python3 train.py', (time) => MIB * (time === 400 ? 900 : 200 + (Math.round(time * 20) % 7)), {
+        lone('python3 train.py', spikeAt(400), {
             duration: 600,
         }),
+    // Too long to keep whole: 60,000 samples, which count from 200 to 206 MiB but for one at 2,000 s.
+    long: () => lone('./long', spikeAt(2000), { duration: 3000 }),
     leak: () => lone('./server', (time) => MIB * (100 + time), { interval: 1, duration: 900, limit: 2 * GIB }),
     bounded: () => lone('./spiky', () => 100 * MIB, { unproven: 300 * MIB }),
     launcher: () => lone('srun ./solver', () => 8 * MIB, {}),
@@ -145,6 +173,12 @@ export const JOBS = {
             facts: slurm(HOSTILE, HOSTILE, GIB),
         }),
 };
+
+// A recorder that is killed at once leaves only its first lines.
+export const CUTS = [3, 10, 12, 14, 16, 40].map((lineCount) => {
+    JOBS[`cut${lineCount}`] = () => ({ ...killed(), lineCount });
+    return `cut${lineCount}`;
+});
 
 const BUILD = resolve(process.env.BUILD ?? 'build');
 const pages = new Map();

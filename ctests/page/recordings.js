@@ -66,6 +66,37 @@ class ProcessLines {
     }
 }
 
+const HOLDER_KINDS = { allocation: 1, allocator: 2, static: 6 };
+const PICTURE_WITH_STACKS = 2;
+
+// Each of the `holders` has a kind, its bytes, and a name or a stack of [function, file, line] from the outermost.
+// They are the same in all the processes of a node.
+function pictureLines(holders, processCount, time) {
+    const lines = [];
+    const counts = {};
+    function define(word, ...fields) {
+        counts[word] = (counts[word] ?? -1) + 1;
+        lines.push([word, counts[word], ...fields].join(' '));
+        return counts[word];
+    }
+    const text = (value) => define('text', encoded(value));
+    function frame(caller, [name, file, line]) {
+        const code = define('code', text('/home/ada/program'), lines.length);
+        lines.push(`source ${code} 0 ${text(name)} ${text(file)} ${line}`);
+        return define('frame', caller, code);
+    }
+    for (const { kind, name, stack = [] } of holders) {
+        define('holder', HOLDER_KINDS[kind], name ? text(name) : '-', stack.reduce(frame, '-'));
+    }
+    for (let process = 0; process < processCount; process++) {
+        lines.push(
+            ...holders.map(({ bytes, allocated = '-' }, number) => `held ${process} ${number} ${bytes} ${allocated} 0`),
+        );
+        lines.push(`picture ${process} ${micro(time)} ${PICTURE_WITH_STACKS}`);
+    }
+    return lines;
+}
+
 const SERIES = ['anonymous', 'files', 'needed', 'at_most'];
 
 // A job's `files` are clean mapped bytes on each node, and its `unproven` bytes may have been held besides.
@@ -99,6 +130,7 @@ function nodeLines(job, { host, processes, last = [] }) {
                 live.delete(each);
             }
         }
+        if (time === job.pictureTime) lines.push(...pictureLines(job.holders, processes.length, time));
         const clean = Math.min(files, held);
         lines.push(
             ...[held - clean, clean, held - clean, held + unproven].map(
@@ -107,12 +139,15 @@ function nodeLines(job, { host, processes, last = [] }) {
         );
         lines.push(`limit ${limit ?? '-'} ${Math.max(0, (limit ?? total) - held)} ${total} 0`);
     }
-    return [...lines, ...last, 'end\n'];
+    return [...lines, ...last, 'end'];
 }
 
 export function writeRecordings(folder, job) {
     mkdirSync(folder, { recursive: true });
     job.nodes.forEach((node, number) => {
-        writeFileSync(join(folder, `node${number}.rec`), nodeLines(job, node).join('\n'));
+        writeFileSync(
+            join(folder, `node${number}.rec`),
+            `${nodeLines(job, node).slice(0, job.lineCount).join('\n')}\n`,
+        );
     });
 }

@@ -1,7 +1,7 @@
 // What the top of the page says, and that the file keeps to itself.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { pageOf } from '../jobs.js';
+import { CUTS, pageOf } from '../jobs.js';
 
 const figures = (tab) => tab.texts('#answer .figures > div');
 
@@ -25,7 +25,7 @@ export const answerCases = {
         // 3,964 MiB, of which 44 are clean mapped files.
         assert.match(needed, /^Needed 3\.828 GiB /);
         assert.equal(headroom, 'Least headroom 2.129 GiB 35% of the 6 GiB limit');
-        const mib = Number(request.match(/^Request ([\d,]+) MiB/)[1].replace(',', ''));
+        const mib = Number(request.match(/^Request (\d+) MiB/)[1]);
         assert(mib > 1.1 * 3920 && mib < 1.25 * 3920, request);
     },
 
@@ -72,6 +72,18 @@ export const answerCases = {
         assert.match((await figures(tab)).join(), /701 MiB at 0\.15 s in “factor” on alpha,Needed unknown /);
         assert.match(await tab.text('#holders'), /is unknown/);
         assert.match(await tab.text('#answer .warning'), /The recording has no end/);
+    },
+
+    async 'a recording that breaks off opens, and says so'(tab, open) {
+        for (const job of CUTS) {
+            await open(job);
+            assert.match(await tab.text('#answer'), /Outcome unknown .* The recording has no end/, job);
+            assert.doesNotMatch(
+                await tab.evaluate(() => document.querySelector('main').innerHTML),
+                /NaN|undefined|null|Infinity/,
+                job,
+            );
+        }
     },
 
     async 'a launcher alone is not shown as the job'(tab, open) {

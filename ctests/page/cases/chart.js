@@ -94,6 +94,17 @@ export const chartCases = {
         await assertShows(tab, 0, 3);
     },
 
+    async 'a long run is thinned, but has every sample around its peak'(tab, open) {
+        await open('long');
+        assert.match(await tab.text('#timeline header'), /is thinned/);
+        await tab.tabTo(/^Memory of the node/);
+        await tab.press('p');
+        for (let before = 1; before <= 9; before++) {
+            await tab.press('Left');
+            assert.equal(await readout(tab), `0:33:19.${1000 - 50 * before} ${200 + ((40000 - before) % 7)} MiB`);
+        }
+    },
+
     async 'a tap reads a value, which stays when the finger lifts'(tab, open) {
         await open('solver', 390);
         await tab.tap(await tab.box(`${CHART} .peak circle`));

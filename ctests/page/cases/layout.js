@@ -1,7 +1,7 @@
 // The page fits its window and can be read, light and dark.
 import assert from 'node:assert/strict';
 
-const JOBS = ['solver', 'killed', 'build', 'climate', 'hostile'];
+const JOBS = ['solver', 'killed', 'build', 'climate', 'stacks', 'hostile'];
 
 // Runs in the page. Text that leaves the window, is tiny, or in a chart lies on other text.
 function unreadableText() {
@@ -52,7 +52,7 @@ function faintText() {
 }
 
 const contrastCase = (isRight) => async (tab, open) => {
-    for (const job of ['solver', 'killed']) {
+    for (const job of ['solver', 'killed', 'stacks']) {
         await open(job);
         const { faint, page } = await tab.evaluate(faintText);
         assert.deepEqual(faint, []);

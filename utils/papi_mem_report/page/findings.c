@@ -68,7 +68,7 @@ static void put_holder(struct json *json, const struct holder *holder)
 {
     pmm_json_begin_object(json, NULL);
     pmm_json_string(json, "name", holder->name);
-    pmm_json_string(json, "kind", "unexplained");
+    pmm_json_string(json, "kind", holder_kind_word(holder->kind));
     pmm_json_figure(json, "bytes", holder->bytes);
     pmm_json_figure(json, "estimated", holder->estimated);
     pmm_json_figure(json, "allocated", holder->allocated);
@@ -95,17 +95,16 @@ static void put_holder(struct json *json, const struct holder *holder)
 }
 
 /* The smallest are pooled, so that the rows still add up to the peak. */
-static void put_holders(struct json *json, const struct peak_holders *holders, size_t limit)
+static void put_holders(struct json *json, const char *key, const struct holder *holders, size_t count, size_t limit)
 {
     long long pooled[HOLDER_KINDS] = {0};
 
-    pmm_json_integer(json, "withoutStacks", (long long)holders->without_stacks);
-    pmm_json_begin_array(json, "holders");
-    for (size_t i = 0; i < holders->count; i++) {
+    pmm_json_begin_array(json, key);
+    for (size_t i = 0; i < count; i++) {
         if (i < limit)
-            put_holder(json, &holders->holders[i]);
+            put_holder(json, &holders[i]);
         else
-            pooled[holders->holders[i].kind] += holders->holders[i].bytes;
+            pooled[holders[i].kind] += holders[i].bytes;
     }
     for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++) {
         if (pooled[kind] > 0)
@@ -116,6 +115,8 @@ static void put_holders(struct json *json, const struct peak_holders *holders, s
 
 void put_node_findings(struct json *json, const struct run *run, const struct node *node)
 {
+    const struct peak_holders *held = &node->peak_holders;
+    size_t limit = FEWEST_HOLDERS + HOLDERS_IN_ALL / run->node_count;
     struct advice advice = advise(run, node);
     struct trend trend = find_growth(run, node).trend;
 
@@ -131,5 +132,8 @@ void put_node_findings(struct json *json, const struct run *run, const struct no
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
         pmm_json_figure(json, pmm_series_names[kind], node->peak_by_kind[kind]);
     pmm_json_end_object(json);
-    put_holders(json, &node->peak_holders, FEWEST_HOLDERS + HOLDERS_IN_ALL / run->node_count);
+    pmm_json_integer(json, "withoutStacks", (long long)held->without_stacks);
+    put_holders(json, "holders", held->by_name, held->name_count, limit);
+    /* Stacks that differ only further out have one name in the table, but frames of their own in the flame graph. */
+    put_holders(json, "stacks", held->holders, held->with_stacks > 0 ? held->count : 0, limit);
 }

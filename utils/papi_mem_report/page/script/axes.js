@@ -5,8 +5,8 @@ import { SECOND, sizeText, timeText } from './text.js';
 export const AXIS_WIDTH = 62;
 
 const TIME_STEPS = [
-    ...[0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30],
-    ...[1, 2, 5, 10, 30, 60, 120, 240, 360, 720].map((minutes) => minutes * 60),
+    ...[0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30],
+    ...[1, 2, 5, 10, 20, 30, 60, 120, 240, 360, 720].map((minutes) => minutes * 60),
 ].map((seconds) => Math.round(seconds * SECOND));
 const DAY = 86400 * SECOND;
 

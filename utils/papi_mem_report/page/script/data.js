@@ -82,6 +82,7 @@ function readNode(fields) {
         // A job that was killed for its memory would have gone on to need more.
         neededIsLowerBound: fields.isLowerBound || written.verdict.cause === 'out_of_memory',
         holders: fields.holders.map(readHolder),
+        stacks: fields.stacks.map(readHolder),
         peakRegion: regionNumbered(fields.peakRegion),
         // A launcher's own size is not the job's.
         series: unpackSeries(fields.hasOnlyLauncher ? '' : fields.timeline, fields.end),

@@ -26,6 +26,8 @@ const KINDS = {
     unexplained: { title: 'unexplained', colour: 'colour-none' },
 };
 
+const lookOf = (kind) => KINDS[kind] ?? { title: kind, colour: 'colour-other' };
+
 const totalOf = (parts) => parts.reduce((sum, part) => sum + part.bytes, 0);
 
 // One bar of parts, each with a title, a colour and bytes.
@@ -56,7 +58,7 @@ function breakdown(id, title, parts) {
 const largestFirst = (items) => items.filter((item) => item.bytes > 0).sort((a, b) => b.bytes - a.bytes);
 
 function byKind({ kinds }) {
-    const parts = largestFirst(Object.entries(kinds).map(([kind, bytes]) => ({ ...KINDS[kind], bytes })));
+    const parts = largestFirst(Object.entries(kinds).map(([kind, bytes]) => ({ ...lookOf(kind), bytes })));
     return parts.length > 0 && breakdown('by-kind', 'By kind of memory', parts);
 }
 
@@ -80,7 +82,7 @@ function holderDetails(holder) {
     return [
         stack.length > 0 ? html('ol', { class: 'stack' }, calls) : html('pre', {}, holder.name),
         facts([
-            ['Kind', KINDS[holder.kind].title],
+            ['Kind', lookOf(holder.kind).title],
             ['Resident', sizeText(holder.bytes)],
             ['Of that, inferred', holder.estimated > 0 && sizeText(holder.estimated)],
             ['Allocated', holder.allocated > 0 && sizeText(holder.allocated)],
@@ -97,7 +99,6 @@ function holderDetails(holder) {
 }
 
 function holderTable({ holders, peak }) {
-    const look = (holder) => KINDS[holder.kind];
     const table = new Table({
         name: 'holders',
         items: holders,
@@ -109,7 +110,12 @@ function holderTable({ holders, peak }) {
                 cell: (holder) => html('bdi', {}, shortened(holder.name, 200)),
                 key: (holder) => holder.name,
             },
-            { title: 'Kind', minor: true, cell: (holder) => look(holder).title, key: (holder) => look(holder).title },
+            {
+                title: 'Kind',
+                minor: true,
+                cell: (holder) => lookOf(holder.kind).title,
+                key: (holder) => lookOf(holder.kind).title,
+            },
             {
                 title: 'Held',
                 numeric: true,
@@ -122,17 +128,19 @@ function holderTable({ holders, peak }) {
                 title: '',
                 class: 'graphic',
                 minor: true,
-                cell: (holder) => shareBar(holder.bytes / holders[0].bytes, look(holder).colour),
+                cell: (holder) => shareBar(holder.bytes / holders[0].bytes, lookOf(holder.kind).colour),
             },
         ],
         words: (holder) =>
-            [holder.name, look(holder).title, ...holder.stack.flatMap(({ name, file }) => [name, file])].join('\n'),
+            [holder.name, lookOf(holder.kind).title, ...holder.stack.flatMap(({ name, file }) => [name, file])].join(
+                '\n',
+            ),
         details: holderDetails,
     });
     return table.element;
 }
 
-function stackPart({ holders, withoutStacks }) {
+function stackPart({ stacks, withoutStacks }) {
     const missing =
         withoutStacks > 0 &&
         html(
@@ -140,7 +148,7 @@ function stackPart({ holders, withoutStacks }) {
             { class: 'hint' },
             `${countText(withoutStacks, 'process', 'processes')} could not load the allocation sampler, and so gave no stacks.`,
         );
-    if (!holders.some((holder) => holder.stack.length > 0)) {
+    if (stacks.length === 0) {
         return (
             missing ||
             html(
@@ -152,7 +160,7 @@ function stackPart({ holders, withoutStacks }) {
             )
         );
     }
-    const coloured = holders.map((holder) => ({ ...holder, colour: KINDS[holder.kind].colour }));
+    const coloured = stacks.map((holder) => ({ ...holder, colour: lookOf(holder.kind).colour }));
     return [html('h3', {}, 'By call stack'), flameGraph(coloured), missing];
 }
 

@@ -27,7 +27,7 @@ export function sizeText(bytes, isLowerBound = false) {
 // In the whole units that a scheduler takes.
 export function requestText(bytes, isLowerBound) {
     if (bytes === null || bytes % 2 ** 30 === 0) return sizeText(bytes, isLowerBound);
-    return `${isLowerBound ? '≥\u00a0' : ''}${(bytes / 2 ** 20).toLocaleString('en')}\u00a0MiB`;
+    return `${isLowerBound ? '≥\u00a0' : ''}${bytes / 2 ** 20}\u00a0MiB`;
 }
 
 // With enough decimals to tell apart times that lie `step` apart.
