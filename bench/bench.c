@@ -16,12 +16,10 @@
 enum { ROUNDS = 41 };
 static const double BATCH_SECONDS = 0.002;
 
-void require_at(bool holds, const char *condition, const char *file, int line)
+_Noreturn void fail_at(const char *condition, const char *file, int line)
 {
-    if (!holds) {
-        fprintf(stderr, "%s:%d: failed: %s\n", file, line, condition);
-        exit(EXIT_FAILURE);
-    }
+    fprintf(stderr, "%s:%d: failed: %s\n", file, line, condition);
+    exit(EXIT_FAILURE);
 }
 
 double now(void)

@@ -31,7 +31,7 @@ const char *own_pid(void);
 char *add_mappings(size_t count, size_t size);
 
 /* Ends the benchmark, as the time of work that failed means nothing. */
-#define require(condition) require_at(condition, #condition, __FILE__, __LINE__)
-void require_at(bool holds, const char *condition, const char *file, int line);
+#define require(condition) ((condition) ? (void)0 : fail_at(#condition, __FILE__, __LINE__))
+_Noreturn void fail_at(const char *condition, const char *file, int line);
 
 #endif

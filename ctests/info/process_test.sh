@@ -29,13 +29,13 @@ test_bad_options() {
 test_a_dead_process() {
     true &
     wait
-    for option in --all --json --libraries --maps; do
+    for option in --all --json --libraries --maps --residency; do
         refused "process $!: No such process" papi_mem_info "$option" --pid $!
         equal "$(papi_mem_info "$option" --pid $! 2>/dev/null || true)" ""
     done
 }
 
-test_a_denied_process() {
+test_another_users_process() {
     local command=(papi_mem_info)
     if ((EUID == 0)); then
         cp "$BUILD/bin/papi_mem_info" . && chmod 777 .
@@ -43,7 +43,7 @@ test_a_denied_process() {
         command=(setpriv --reuid=65534 --regid=65534 --clear-groups "${emulator[@]}" ./papi_mem_info)
     fi
     [[ $(stat -c %u /proc/1) != "$EUID" || $EUID == 0 ]] || skip "process 1 is our own"
-    refused 'process 1: Permission denied' "${command[@]}" --pid 1
+    refused 'process 1: Permission denied' "${command[@]}" --residency --pid 1
     refused 'process 1: Permission denied' "${command[@]}" --maps --pid 1
 }
 
@@ -76,6 +76,21 @@ test_maps_are_those_of_proc() {
     equal "$(papi_mem_info --json --maps --pid "$idler" |
         jq -r '.maps[] | select(.name != "[vsyscall]") | "\(.start[2:])-\(.end[2:]) \(.permissions) \(.inode // 0) \(.name)"')" \
         "$(awk '$6 != "[vsyscall]" { print $1, $2, $5, $6 }' "/proc/$idler/maps")"
+}
+
+test_residency_is_that_of_smaps() {
+    [[ -z ${EMULATOR:-} ]] || skip "an emulator may have other pages than the kernel, and lacks its newer calls"
+    start_idler idler
+    papi_mem_info --json --maps --residency --pid "$idler" >report
+    equal "$(jq -r '.maps[] | select(.name | startswith("[v") | not) |
+            "\(.start[2:]) \(.resident / 1024) \(.swapped / 1024)"' report)" \
+        "$(awk '/^[0-9a-f]+-/ { split($1, range, "-"); special = $6 ~ /^\[v/ } /^Rss:/ { resident = $2 }
+            /^Swap:/ && !special { print range[1], resident, $2 }' "/proc/$idler/smaps")"
+    jq -e '.residency.resident == ([.maps[].resident] | add) and .residency.huge == ([.maps[].huge] | add)' report
+    jq -e '.residency | .nodes == null or ([.nodes[].bytes] | add) <= .resident' report
+    papi_mem_info --residency --pid "$idler" | grep -cE ' rw-p +[0-9]+ KiB .* \[stack\]$'
+    papi_mem_info --all --pid "$idler" | grep -A 1 '^Where its pages are' | grep -cE 'In memory +[0-9.]+ [KM]iB$'
+    papi_mem_info --json --maps --pid "$idler" | jq -e '.maps[0] | has("resident") | not'
 }
 
 test_libraries_are_those_of_ldd() {

@@ -93,7 +93,7 @@ void read_mapping_pages(struct process_report *report)
     free(ranges);
 }
 
-struct listing {
+struct mapping_table {
     struct json *json;
     const struct pages *pages; /* of the next mapping, or NULL without residency */
     const struct pages *nodes; /* whose nodes head the columns */
@@ -101,8 +101,8 @@ struct listing {
 
 static int show_mapping(const papimem_mapping_t *mapping, void *context)
 {
-    const struct listing *listing = context;
-    struct json *json = listing->json;
+    const struct mapping_table *table = context;
+    struct json *json = table->json;
     const char permissions[] = {mapping->flags & PAPIMEM_READ ? 'r' : '-', mapping->flags & PAPIMEM_WRITE ? 'w' : '-',
                                 mapping->flags & PAPIMEM_EXECUTE ? 'x' : '-',
                                 mapping->flags & PAPIMEM_SHARED ? 's' : 'p', '\0'};
@@ -122,14 +122,14 @@ static int show_mapping(const papimem_mapping_t *mapping, void *context)
         pmm_json_string(json, "device", mapping->inode ? device : NULL);
         pmm_json_string(json, "inode", mapping->inode ? inode : NULL);
         pmm_json_string(json, "name", mapping->name);
-        if (listing->pages)
-            write_pages(listing->pages, json);
+        if (table->pages)
+            write_pages(table->pages, json);
         pmm_json_end_object(json);
     } else {
         printf("  %012" PRIx64 "-%012" PRIx64 " %10s %s", mapping->start, mapping->end, cli_size(size).text,
                permissions);
-        if (listing->pages)
-            show_page_columns(listing->pages, listing->nodes);
+        if (table->pages)
+            show_page_columns(table->pages, table->nodes);
         else
             printf(" %8" PRIx64 " %7s %10" PRIu64, mapping->offset, device, mapping->inode);
         fputs(*mapping->name ? " " : "", stdout);
@@ -139,11 +139,11 @@ static int show_mapping(const papimem_mapping_t *mapping, void *context)
     return ferror(stdout);
 }
 
-static void show_headings(const struct listing *listing)
+static void show_headings(const struct mapping_table *table)
 {
     printf("Mappings\n  %-25s %10s %s", "Addresses", "Size", "Mode");
-    if (listing->nodes)
-        show_page_headings(listing->nodes);
+    if (table->nodes)
+        show_page_headings(table->nodes);
     else
         printf(" %8s %7s %10s", "Offset", "Device", "Inode");
     puts(" Name");
@@ -151,21 +151,20 @@ static void show_headings(const struct listing *listing)
 
 void show_mappings(const struct process_report *report, struct json *json)
 {
-    struct listing listing = {.json = json, .nodes = report->mapping_pages};
+    struct mapping_table table = {.json = json, .nodes = report->mapping_pages};
 
     for (size_t i = 0; i < report->mapping_count; i++)
-        if (report->mapping_pages[i].node_count > listing.nodes->node_count)
-            listing.nodes = &report->mapping_pages[i];
+        if (report->mapping_pages[i].node_count > table.nodes->node_count)
+            table.nodes = &report->mapping_pages[i];
     if (json)
         pmm_json_begin_array(json, "maps");
     else
-        show_headings(&listing);
+        show_headings(&table);
     if (!report->mapping_pages)
-        require_read(report, "mappings",
-                     papimem_walk_mappings(report->pid, PAPIMEM_WITH_NAMES, show_mapping, &listing));
+        require_read(report, "mappings", papimem_walk_mappings(report->pid, PAPIMEM_WITH_NAMES, show_mapping, &table));
     for (size_t i = 0; report->mapping_pages && i < report->mapping_count; i++) {
-        listing.pages = &report->mapping_pages[i];
-        show_mapping(&report->mappings[i], &listing);
+        table.pages = &report->mapping_pages[i];
+        show_mapping(&report->mappings[i], &table);
     }
     if (json)
         pmm_json_end_array(json);

@@ -1,21 +1,7 @@
 /* The hardware's tables of --all. */
 #include "utils/cli.h"
 #include "utils/papi_mem_info/hardware.h"
-
-/* As Linux writes them: 0-3,8. Gives the width. */
-static int print_cpus(papimem_cpus_t cpus)
-{
-    int width = 0;
-
-    for (size_t first = 0, last; first < cpus.count; first = last + 1) {
-        for (last = first; last + 1 < cpus.count && cpus.numbers[last + 1] == cpus.numbers[last] + 1;)
-            last++;
-        width += printf("%s%d", first ? "," : "", cpus.numbers[first]);
-        if (last > first)
-            width += printf("-%d", cpus.numbers[last]);
-    }
-    return width;
-}
+#include "utils/papi_mem_info/numbers.h"
 
 static struct size_text count_text(long long count)
 {
@@ -117,7 +103,7 @@ static void show_kind(const papimem_core_kind_t *kind, bool is_reference_among_o
     }
     if (kind->cpus.count > 0) {
         fputs(", CPUs ", stdout);
-        print_cpus(kind->cpus);
+        put_numbers(stdout, kind->cpus);
     }
     puts(is_reference_among_others ? " (the reference)" : "");
     show_caches(kind);
@@ -144,7 +130,7 @@ static void show_instances(const papimem_hierarchy_t *hierarchy)
         else if (column > WIDTH)
             column = printf("\n%*s", INDENT, "");
         column += printf(" [");
-        column += print_cpus(cache->cpus);
+        column += put_numbers(stdout, cache->cpus);
         column += printf("]");
     }
     if (hierarchy->instance_count > 0)
@@ -154,7 +140,7 @@ static void show_instances(const papimem_hierarchy_t *hierarchy)
 static void show_socket(const papimem_socket_t *socket, size_t number)
 {
     printf("\nSocket %zu: %s core%s, CPUs ", number, count_text(socket->cores).text, socket->cores == 1 ? "" : "s");
-    print_cpus(socket->cpus);
+    put_numbers(stdout, socket->cpus);
     putchar('\n');
     for (size_t i = 0; i < socket->total_count; i++) {
         const papimem_cache_total_t *total = &socket->totals[i];
@@ -171,7 +157,7 @@ static void show_nodes(const papimem_hierarchy_t *hierarchy)
         const papimem_numa_node_t *node = &hierarchy->nodes[i];
         printf("  Node %-13d %10s  %s", node->number, cli_size(node->memory_size).text,
                node->cpus.count ? "CPUs " : "no CPUs");
-        print_cpus(node->cpus);
+        put_numbers(stdout, node->cpus);
         if (node->side_cache_size > 0)
             printf("; behind a cache of %s", cli_size(node->side_cache_size).text);
         putchar('\n');

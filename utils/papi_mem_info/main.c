@@ -1,10 +1,12 @@
 /* papi_mem_info: its options, and which sections they choose. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "utils/cli.h"
 #include "utils/papi_mem_info/events.h"
 #include "utils/papi_mem_info/hardware.h"
 #include "utils/papi_mem_info/measured.h"
+#include "utils/papi_mem_info/picture.h"
 #include "utils/papi_mem_info/process.h"
 #include "utils/papi_mem_info/unpack.h"
 
@@ -17,6 +19,7 @@ static const char usage[] =
     "  --all          tables of the hardware, and a process's memory and limit\n"
     "  --json         the same as one JSON object, with any lists that are asked for\n"
     "  --measure      time the caches, TLBs and NUMA nodes for a few seconds, and check the claims\n"
+    "  --svg FILE     draw the machine, with the curve if there is a measurement; - is standard output\n"
     "  --pid PID      show that process, not this one\n"
     "  --libraries    list the process's libraries\n"
     "  --maps         list the process's mappings\n"
@@ -37,6 +40,7 @@ struct request {
     bool events;
     bool measure;
     pid_t pid;
+    const char *svg;
     const char *capture;
     const char *from;
 };
@@ -56,30 +60,32 @@ static bool asks_about_this_machine(const struct request *request)
     return request->pid || request->libraries || request->maps || request->events;
 }
 
+static bool draws_to_stdout(const struct request *request)
+{
+    return request->svg && strcmp(request->svg, "-") == 0;
+}
+
 static void check_combination(const struct request *request)
 {
     if (request->capture && (asks_about_this_machine(request) || request->from || request->all || request->json))
-        cli_die(EXIT_USAGE, "--capture takes no other option but --measure");
+        cli_die(EXIT_USAGE, "--capture takes no other option but --measure and --svg");
+    if (draws_to_stdout(request) && (asks_about_this_machine(request) || request->all || request->json))
+        cli_die(EXIT_USAGE, "--svg - fills standard output, so it goes only with --measure, --from and --capture");
     if (request->from && asks_about_this_machine(request))
-        cli_die(EXIT_USAGE, "--from goes only with --all, --json and --measure, as a capture holds hardware alone");
+        cli_die(EXIT_USAGE,
+                "--from goes only with --all, --json, --measure and --svg, as a capture holds hardware alone");
 }
 
 static struct request parse_options(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"all", no_argument, NULL, 'a'},
-        {"json", no_argument, NULL, 'j'},
-        {"pid", required_argument, NULL, 'p'},
-        {"libraries", no_argument, NULL, 'l'},
-        {"maps", no_argument, NULL, 'm'},
-        {"residency", no_argument, NULL, 'r'},
-        {"measure", no_argument, NULL, 'M'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},
-        {"events", no_argument, NULL, 'e'},
-        {"capture", required_argument, NULL, 'c'},
-        {"from", required_argument, NULL, 'f'},
-        {0},
+        {"all", no_argument, NULL, 'a'},        {"json", no_argument, NULL, 'j'},
+        {"pid", required_argument, NULL, 'p'},  {"libraries", no_argument, NULL, 'l'},
+        {"maps", no_argument, NULL, 'm'},       {"residency", no_argument, NULL, 'r'},
+        {"measure", no_argument, NULL, 'M'},    {"svg", required_argument, NULL, 's'},
+        {"help", no_argument, NULL, 'h'},       {"version", no_argument, NULL, 'V'},
+        {"events", no_argument, NULL, 'e'},     {"capture", required_argument, NULL, 'c'},
+        {"from", required_argument, NULL, 'f'}, {0},
     };
     struct request request = {0};
 
@@ -108,6 +114,9 @@ static struct request parse_options(int argc, char **argv)
             break;
         case 'e':
             request.events = true;
+            break;
+        case 's':
+            request.svg = optarg;
             break;
         case 'c':
             request.capture = optarg;
@@ -168,7 +177,7 @@ static struct machine_report read_machine(const struct request *request)
         discard_unpacked();
         return machine;
     }
-    if (request->all || request->json)
+    if (request->all || request->json || request->svg)
         machine.hierarchy = read_hierarchy(NULL, NULL);
     if (request->capture)
         capture_machine(request->capture);
@@ -190,11 +199,11 @@ static void show_machine(const struct request *request, struct machine_report ma
     if (request->all) {
         next_section(NULL);
         show_hardware_tables(machine.hierarchy);
-    } else if (!asks_about_this_machine(request) && !request->measure && !request->capture) {
+    } else if (!asks_about_this_machine(request) && !request->measure && !request->capture && !request->svg) {
         next_section(NULL);
         show_papi_layout(machine.hierarchy ? machine.hierarchy->summary : read_summary());
     }
-    if (machine.measurement) {
+    if (machine.measurement && (!request->svg || request->all || request->measure) && !draws_to_stdout(request)) {
         next_section(NULL);
         show_measured_tables(machine.measurement);
     }
@@ -212,6 +221,8 @@ int main(int argc, char **argv)
     read_process(&request, figures, &report);
     struct machine_report machine = read_machine(&request);
 
+    if (request.svg)
+        write_picture(request.svg, machine.hierarchy, machine.measurement);
     if (json) {
         pmm_json_begin_object(json, NULL);
         pmm_json_integer(json, "format", 1);

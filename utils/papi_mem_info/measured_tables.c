@@ -2,31 +2,31 @@
 #include "utils/cli.h"
 #include "utils/papi_mem_info/measured.h"
 
-struct short_text {
+struct cell_text {
     char text[32];
 };
 
 /* Three digits, which is more than repeats. */
-static struct short_text figure_text(double figure, const char *unit)
+static struct cell_text figure_text(double figure, const char *unit)
 {
-    struct short_text shown = {"unknown"};
+    struct cell_text shown = {"unknown"};
 
     if (figure >= 0)
         snprintf(shown.text, sizeof shown.text, "%.*f %s", figure < 9.995 ? 2 : figure < 99.95 ? 1 : 0, figure, unit);
     return shown;
 }
 
-static struct short_text numbered(const char *before, int number, const char *after)
+static struct cell_text numbered(const char *before, int number, const char *after)
 {
-    struct short_text shown;
+    struct cell_text shown;
 
     snprintf(shown.text, sizeof shown.text, "%s%d%s", before, number, after);
     return shown;
 }
 
-static struct short_text level_name(const papimem_measured_level_t *level)
+static struct cell_text level_name(const papimem_measured_level_t *level)
 {
-    return level->level == PAPIMEM_MAIN_MEMORY ? (struct short_text){"Memory"} : numbered("L", level->level, "");
+    return level->level == PAPIMEM_MAIN_MEMORY ? (struct cell_text){"Memory"} : numbered("L", level->level, "");
 }
 
 static void show_bandwidth(papimem_bandwidth_t bandwidth)

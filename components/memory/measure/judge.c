@@ -115,3 +115,21 @@ size_t pmm_judge_steps(const struct curve *curve, const struct steps *steps, con
         findings[count++] = find(curve, &steps->steps[next_step], PAPIMEM_UNKNOWN, below, contended);
     return count;
 }
+
+papimem_measured_size_t pmm_judge_line_size(const struct curve *curve, long long claimed)
+{
+    papimem_measured_size_t line = {pmm_find_line_size(curve), claimed, PAPIMEM_NOT_COMPARED, 0};
+    bool repeats = true;
+
+    for (size_t i = 0; i < curve->count; i++)
+        repeats &= curve->points[i].spread <= SETTLED_SPREAD / 2;
+    if (line.measured > 0 && line.measured == claimed)
+        line.verdict = PAPIMEM_AGREES;
+    else if (!repeats)
+        line.verdict = PAPIMEM_TOO_NOISY;
+    else if (claimed > 0 && line.measured > 0)
+        line.verdict = line.measured < claimed ? PAPIMEM_SMALLER : PAPIMEM_LARGER;
+    else if (claimed > 0)
+        line.verdict = PAPIMEM_NOT_FOUND;
+    return line;
+}

@@ -48,18 +48,18 @@ static void time_cache_round(struct session *session, void *context)
     }
 }
 
-static void fill_region(struct session *session, void *region)
+static void fill_area(struct session *session, void *area)
 {
-    pmm_fill_region(region, &session->plan);
+    pmm_fill_area(area, &session->plan);
 }
 
 static papimem_measured_level_t unknown_level(int number)
 {
-    return (papimem_measured_level_t){.level = number,
-                                      .size = UNKNOWN_SIZE,
-                                      .latency_ns = PAPIMEM_UNKNOWN,
-                                      .one_core = UNKNOWN_BANDWIDTH,
-                                      .all_cores = UNKNOWN_BANDWIDTH};
+    papimem_measured_level_t level = {.level = number, .latency_ns = PAPIMEM_UNKNOWN};
+
+    level.size = UNKNOWN_SIZE;
+    level.one_core = level.all_cores = UNKNOWN_BANDWIDTH;
+    return level;
 }
 
 static void find_levels(struct session *session)
@@ -93,10 +93,10 @@ void pmm_measure_latencies(struct session *session)
     struct timed_curve timed = {.curve = &session->result->curve};
 
     if (!pmm_announce(session, "latency", 0.15) ||
-        !pmm_take_region(session, &session->arena, session->plan.curve_end, true))
+        !pmm_take_area(session, &session->arena, session->plan.curve_end, true))
         return;
-    pmm_run_on_first(session, fill_region, &session->arena);
-    pmm_locate_region(&session->arena, PAPIMEM_UNKNOWN);
+    pmm_run_on_first(session, fill_area, &session->arena);
+    pmm_locate_area(&session->arena, PAPIMEM_UNKNOWN);
     session->result->shown.huge_pages = session->arena.huge;
 
     long long began = pmm_now();
@@ -110,7 +110,7 @@ void pmm_measure_latencies(struct session *session)
 }
 
 struct tlb_walks {
-    struct region region;
+    struct area area;
     struct timed_curve spread; /* one line in each page */
     struct timed_curve packed; /* as many lines, side by side */
 };
@@ -123,7 +123,7 @@ static void time_tlb_rounds(struct session *session, void *context)
     for (int round = 0; round < TLB_ROUNDS; round++) {
         for (size_t i = 0; i < walks->spread.curve->count; i++) {
             size_t pages = (size_t)walks->spread.curve->points[i].size / plan->page_size;
-            struct walk packed = {.start = walks->region.start, .count = pages, .stride = plan->line_size};
+            struct walk packed = {.start = walks->area.start, .count = pages, .stride = plan->line_size};
             struct walk spread = packed;
             spread.stride = plan->page_size;
             spread.stagger = plan->line_size;
@@ -173,64 +173,58 @@ void pmm_measure_tlbs(struct session *session)
     struct curve packed;
     struct tlb_walks walks = {.spread.curve = &spread, .packed.curve = &packed};
 
-    if (!pmm_announce(session, "TLBs", 0.1) ||
-        !pmm_take_region(session, &walks.region, session->plan.tlb_curve_end, false))
+    if (!pmm_announce(session, "TLBs", 0.1) || !pmm_take_area(session, &walks.area, session->plan.tlb_curve_end, false))
         return;
     pmm_plan_tlb_curve(&session->plan, &spread);
     packed = spread;
-    pmm_run_on_first(session, fill_region, &walks.region);
+    pmm_run_on_first(session, fill_area, &walks.area);
     session->share = (struct cpu_share){0};
     pmm_run_on_first(session, time_tlb_rounds, &walks);
-    pmm_unmap_region(&walks.region);
+    pmm_unmap_area(&walks.area);
     if (session->failure.result == PAPI_OK && spread.count > 0) {
         subtract_cache_misses(&spread, &packed);
         find_tlbs(session, &spread);
     }
 }
 
-/* The walk misses the first cache and mostly hits the second, since further out lines are fetched in pairs. */
+struct line_walks {
+    struct area area;
+    struct timed_curve timed;
+};
+
 static void time_line_rounds(struct session *session, void *context)
 {
-    struct timed_curve *timed = context;
-    size_t size = 16 * KIB_BYTES;
+    struct line_walks *walks = context;
+    struct walk walk = {
+        .start = walks->area.start, .count = walks->area.size / sizeof(void *), .stride = sizeof(void *)};
 
-    while (size < 3 * (size_t)session->result->levels[0].size.measured && size * 2 <= session->arena.size)
-        size *= 2;
+    (void)session;
     for (int round = 0; round < LINE_ROUNDS; round++) {
-        for (size_t i = 0; i < timed->curve->count; i++) {
-            struct walk walk = {.start = session->arena.start,
-                                .count = size / sizeof(void *),
-                                .stride = sizeof(void *),
-                                .partner = (size_t)timed->curve->points[i].size};
-            keep_point(timed, i, pmm_time_walk(&walk, 1));
+        for (size_t i = 0; i < walks->timed.curve->count; i++) {
+            walk.partner = (size_t)walks->timed.curve->points[i].size;
+            keep_point(&walks->timed, i, pmm_time_walk(&walk, 1));
         }
     }
 }
 
 void pmm_measure_line_size(struct session *session)
 {
-    papimem_measured_size_t *line = &session->result->shown.line_size;
+    struct plan *plan = &session->plan;
     struct curve curve = {.count = 0};
-    struct timed_curve timed = {.curve = &curve};
-    bool repeats = true;
+    struct line_walks walks = {.timed.curve = &curve};
+    /* The walk misses the first cache and mostly hits the second, since further out lines are fetched in pairs. */
+    long long size = plan->caches.sizes[0] > 64 * KIB_BYTES ? LEAST_BUDGET : LEAST_BUDGET / 2;
 
+    if (!pmm_announce(session, "line size", 0.02) || !pmm_take_area(session, &walks.area, size, false))
+        return;
     for (long long distance = 8; distance <= 512; distance *= 2)
         curve.points[curve.count++].size = distance;
-    line->claimed = session->plan.claimed_line_size;
-    if (!pmm_announce(session, "line size", 0.02) || session->result->levels[0].size.measured <= 0)
-        return;
-    pmm_run_on_first(session, time_line_rounds, &timed);
-    if (session->failure.result != PAPI_OK)
-        return;
-    for (size_t i = 0; i < curve.count; i++)
-        repeats &= curve.points[i].spread <= SETTLED_SPREAD / 2;
-    line->measured = pmm_find_line_size(&curve);
-    if (line->measured > 0 && line->measured == line->claimed)
-        line->verdict = PAPIMEM_AGREES;
-    else if (!repeats)
-        line->verdict = PAPIMEM_TOO_NOISY;
-    else if (line->claimed > 0 && line->measured > 0)
-        line->verdict = line->measured < line->claimed ? PAPIMEM_SMALLER : PAPIMEM_LARGER;
-    else if (line->claimed > 0)
-        line->verdict = PAPIMEM_NOT_FOUND;
+    pmm_run_on_first(session, time_line_rounds, &walks);
+    pmm_unmap_area(&walks.area);
+
+    papimem_measured_size_t line = pmm_judge_line_size(&curve, plan->claimed_line_size);
+    session->result->shown.line_size = line;
+    /* A walk that stopped twice in a line would hit more often than it should. */
+    if (line.verdict != PAPIMEM_TOO_NOISY && line.measured > (long long)plan->line_size)
+        plan->line_size = (size_t)line.measured;
 }

@@ -28,8 +28,8 @@ static long long find_budget(struct session *session)
     else if (result != PAPI_OK && result != PAPI_ENOSUPP)
         fail_to_read(&session->failure, result, "reading the headroom");
     if (budget < LEAST_BUDGET) {
-        snprintf(cause, sizeof cause, "it needs %lld KiB of memory, and may take only %lld", LEAST_BUDGET / KIB_BYTES,
-                 budget / KIB_BYTES);
+        snprintf(cause, sizeof cause, "it needs %lld KiB of memory, and may take only %lld KiB",
+                 LEAST_BUDGET / KIB_BYTES, budget / KIB_BYTES);
         errno = ENOMEM;
         pmm_fail(&session->failure, PAPI_ENOMEM, "", cause);
     }
@@ -59,9 +59,9 @@ static void run_stages(struct session *session)
     papimem_measurement_t *shown = &session->result->shown;
     long long began = pmm_now();
 
+    pmm_measure_line_size(session);
     pmm_measure_tlbs(session);
     pmm_measure_latencies(session);
-    pmm_measure_line_size(session);
     pmm_measure_one_core(session);
     pmm_measure_all_cores(session);
     pmm_measure_nodes(session);

@@ -5,7 +5,7 @@
 enum { ROUNDS = 2, LINKS_PER_SAMPLE = 1024 };
 
 struct node_memory {
-    struct region region;
+    struct area area;
     void *position; /* in its chain: each CPU goes on from there, so that no cache holds what it loads */
     papimem_measured_path_t *path;
 };
@@ -21,7 +21,7 @@ static int first_usable_cpu(const struct session *session, const papimem_numa_no
 static void link_chain(struct session *session, void *context)
 {
     struct node_memory *memory = context;
-    struct walk walk = pmm_line_walk(&memory->region, &session->plan, (long long)memory->region.size);
+    struct walk walk = pmm_line_walk(&memory->area, &session->plan, (long long)memory->area.size);
 
     memory->position = pmm_link_walk(&walk);
 }
@@ -42,8 +42,7 @@ static void time_bandwidth(struct session *session, void *context)
     struct node_memory *memory = context;
     struct stream_times times = {0};
 
-    pmm_time_streams(session, (struct stream){.start = memory->region.start, .size = memory->region.size}, true,
-                     &times);
+    pmm_time_streams(session, (struct stream){.start = memory->area.start, .size = memory->area.size}, true, &times);
     memory->path->one_core = pmm_bandwidth_of(&times);
 }
 
@@ -80,24 +79,24 @@ static void measure_paths_to(struct session *session, const papimem_numa_node_t 
     add_unknown_paths(session, node->number);
     if (first_path == session->result->shown.path_count ||
         !pmm_is_main_memory(session->plan.curve_end, session->plan.last_cache) ||
-        !pmm_take_region(session, &memory.region, session->plan.curve_end, true))
+        !pmm_take_area(session, &memory.area, session->plan.curve_end, true))
         return;
-    if (pmm_prefer_node(memory.region.start, memory.region.size, node->number)) {
-        pmm_fill_region(&memory.region, &session->plan);
-        if (pmm_locate_region(&memory.region, node->number)) {
+    if (pmm_prefer_node(memory.area.start, memory.area.size, node->number)) {
+        pmm_fill_area(&memory.area, &session->plan);
+        if (pmm_locate_area(&memory.area, node->number)) {
             pmm_run_on_first(session, link_chain, &memory);
             run_on_each_node(session, time_latency, &memory, session->result->paths + first_path);
             run_on_each_node(session, time_bandwidth, &memory, session->result->paths + first_path);
         }
     }
-    pmm_unmap_region(&memory.region);
+    pmm_unmap_area(&memory.area);
 }
 
 void pmm_measure_nodes(struct session *session)
 {
     size_t count = session->hierarchy->node_count;
 
-    pmm_unmap_region(&session->arena);
+    pmm_unmap_area(&session->arena);
     for (size_t i = 0; count > 1 && i < count && pmm_announce(session, "NUMA nodes", 0.05 / (double)count); i++)
         if (session->hierarchy->nodes[i].memory_size != 0)
             measure_paths_to(session, &session->hierarchy->nodes[i]);

@@ -18,7 +18,7 @@ struct plan {
     struct claims tlbs;     /* their reach */
     int sharers[MAX_STEPS]; /* the most of those CPUs that share one instance of each cache; 0 if not known */
     long long claimed_line_size;
-    size_t line_size; /* that, or a common one */
+    size_t line_size; /* the stride of the walks: that, or a common one, until a longer line is measured */
     size_t page_size;
     size_t huge_page_size; /* 0 without any */
     long long last_cache;  /* the largest claim, or a common size */

@@ -8,8 +8,10 @@ struct measure_result *pmm_begin_result(struct failure *failure)
 {
     struct measure_result *result = pmm_resize(failure, NULL, 1, sizeof *result);
 
-    if (result)
-        *result = (struct measure_result){.shown.line_size = UNKNOWN_SIZE};
+    if (result) {
+        *result = (struct measure_result){0};
+        result->shown.line_size = UNKNOWN_SIZE;
+    }
     return result;
 }
 

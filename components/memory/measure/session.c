@@ -83,9 +83,9 @@ void pmm_run_on_first(struct session *session, void (*work)(struct session *, vo
     pmm_run_on(session, pmm_next_cpu(&session->plan.cpus, 0), work, context);
 }
 
-bool pmm_take_region(struct session *session, struct region *region, long long size, bool huge)
+bool pmm_take_area(struct session *session, struct area *area, long long size, bool huge)
 {
-    if (!pmm_map_region(region, &session->plan, (size_t)size, huge)) {
+    if (!pmm_map_area(area, &session->plan, (size_t)size, huge)) {
         pmm_fail_with_errno(&session->failure, "mapping memory to time");
         return false;
     }

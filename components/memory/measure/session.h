@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
+#include "components/memory/measure/area.h"
 #include "components/memory/measure/kernels.h"
-#include "components/memory/measure/region.h"
 #include "components/memory/measure/result.h"
 #include "components/memory/measure/timing.h"
 
@@ -16,7 +16,7 @@ struct session {
     const struct kernels *kernels;
     struct measure_result *result;
     struct failure failure;
-    struct region arena;    /* as long as the curve, near the first CPU */
+    struct area arena;      /* as long as the curve, near the first CPU */
     struct cpu_share share; /* of the stage under way */
     bool moved;             /* a thread could not be held on its CPU */
     double done;
@@ -32,13 +32,13 @@ void pmm_run_on_first(struct session *session, void (*work)(struct session *, vo
 /* With a small stack and all signals blocked. False after recording a failure. */
 bool pmm_start_thread(struct session *session, pthread_t *thread, void *(*run)(void *), void *context);
 
-/* pmm_map_region that counts towards the footprint, and records a failure. */
-bool pmm_take_region(struct session *session, struct region *region, long long size, bool huge);
+/* pmm_map_area that counts towards the footprint, and records a failure. */
+bool pmm_take_area(struct session *session, struct area *area, long long size, bool huge);
 
 /* The stages, in their order. Each needs the results of those before. */
+void pmm_measure_line_size(struct session *session);
 void pmm_measure_tlbs(struct session *session);
 void pmm_measure_latencies(struct session *session);
-void pmm_measure_line_size(struct session *session);
 void pmm_measure_one_core(struct session *session);
 void pmm_measure_all_cores(struct session *session);
 void pmm_measure_nodes(struct session *session);

@@ -37,6 +37,7 @@ struct steps pmm_find_steps(const struct curve *curve, double least_rise);
 /* The line size from walks in pairs, where a point's size is the distance within a pair: the first at which the
  * second load misses too. PAPIMEM_UNKNOWN unless there is one clear rise. */
 long long pmm_find_line_size(const struct curve *curve);
+papimem_measured_size_t pmm_judge_line_size(const struct curve *curve, long long claimed);
 
 struct claims {
     long long sizes[MAX_STEPS]; /* by level; PAPIMEM_UNKNOWN for a level that is known to exist, but no more */

@@ -1,5 +1,6 @@
 /* Bandwidth from all CPUs at once. Each counts what it moves in one common window of time, and keeps moving data
  * while it waits for the others, so that none is timed with the memory to itself. */
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
@@ -7,13 +8,14 @@
 #include "components/memory/measure/session.h"
 #include "substrate/measure.h"
 
-enum { ROUNDS = 6, MAX_TASKS = MAX_LEVELS * ACCESS_COUNT, MAX_WINDOWS = ROUNDS * MAX_TASKS };
-enum { SAMPLES_PER_WINDOW = 50, NAP_NS = 200000, NAP_AFTER_NS = 20000000 };
+enum { ROUNDS = 4, MOST_RUNS = 5, MAX_TASKS = MAX_LEVELS * ACCESS_COUNT, MAX_WINDOWS = ROUNDS * MAX_TASKS };
+enum { SAMPLES_PER_WINDOW = 50, NAP_NS = 200000, NAP_AFTER_NS = 20000000, PATIENCE_NS = 400000000 };
 
 struct task {
     size_t level;
     enum access access;
-    size_t size; /* for each CPU */
+    size_t size;       /* for each CPU */
+    bool had_the_cpus; /* in at least one window */
 };
 
 struct window {
@@ -33,13 +35,13 @@ struct team {
     struct window windows[MAX_WINDOWS];
 };
 
-struct member {
+struct teammate {
     struct team *team;
     pthread_t thread;
     int cpu;
     bool moved;
     char *buffer;
-    struct region own; /* mapped unless the buffer is part of the arena */
+    struct area own; /* mapped unless the buffer is part of the arena */
     struct {
         double bytes_per_ns;
         struct cpu_share share;
@@ -67,7 +69,7 @@ static void await_window(struct team *team, struct window *window, struct stream
     }
 }
 
-static void time_window(struct member *member, size_t index)
+static void time_window(struct teammate *member, size_t index)
 {
     struct team *team = member->team;
     const struct task *task = &team->tasks[index % team->task_count];
@@ -81,6 +83,7 @@ static void time_window(struct member *member, size_t index)
     pmm_advance_stream(&stream, main_memory ? stream.size / unit / 2 : 3 * stream.size / unit);
     size_t units = pmm_sample_size(pmm_advance_stream, &stream, 1);
     await_window(team, window, &stream, units);
+    *share = (struct cpu_share){0};
     pmm_begin_share(share);
     share->passed = -window->opened;
     long long now = pmm_now();
@@ -94,12 +97,12 @@ static void time_window(struct member *member, size_t index)
 
 static void *run_member(void *context)
 {
-    struct member *member = context;
+    struct teammate *member = context;
     struct team *team = member->team;
 
     member->moved = !pmm_stay_on_cpu(member->cpu);
     if (member->own.start)
-        pmm_fill_region(&member->own, &team->session->plan);
+        pmm_fill_area(&member->own, &team->session->plan);
     atomic_fetch_add(&team->present, 1);
     while (atomic_load(&team->present) < team->session->plan.cpu_count) {
         if (atomic_load(&team->abandoned))
@@ -122,22 +125,22 @@ static void list_tasks(struct team *team)
             main_memory ? pmm_memory_sweep_size(&session->plan) : pmm_sweep_size(&session->plan, levels, level, true);
         for (enum access access = LOADS; size > 0 && access < ACCESS_COUNT; access++)
             if (pmm_times_access(session, access, main_memory))
-                team->tasks[team->task_count++] = (struct task){level, access, size};
+                team->tasks[team->task_count++] = (struct task){level, access, size, false};
         team->buffer_size = size > team->buffer_size ? size : team->buffer_size;
     }
 }
 
 /* Taking pages is slow, so the arena serves where it is large enough and near to every CPU. */
-static void give_buffers(struct session *session, struct team *team, struct member *members)
+static void give_buffers(struct session *session, struct team *team, struct teammate *members)
 {
     size_t count = (size_t)session->plan.cpu_count;
     size_t slice = session->arena.size / count / KERNEL_BLOCK * KERNEL_BLOCK;
     bool from_arena = session->hierarchy->node_count <= 1 && slice >= team->buffer_size;
     long long total = (long long)team->buffer_size * session->plan.cpu_count;
-    struct member *member = members;
+    struct teammate *member = members;
 
     if (!from_arena) {
-        pmm_unmap_region(&session->arena);
+        pmm_unmap_area(&session->arena);
         if (total > session->result->shown.footprint)
             session->result->shown.footprint = total;
     }
@@ -146,16 +149,21 @@ static void give_buffers(struct session *session, struct team *team, struct memb
         member->cpu = cpu;
         if (from_arena)
             member->buffer = session->arena.start + (size_t)(member - members) * slice;
-        else if (pmm_take_region(session, &member->own, (long long)team->buffer_size, true))
+        else if (pmm_take_area(session, &member->own, (long long)team->buffer_size, true))
             member->buffer = member->own.start;
         member++;
     }
 }
 
-static void run_team(struct session *session, struct team *team, struct member *members)
+static bool run_team(struct session *session, struct team *team, struct teammate *members)
 {
     int started = 0;
 
+    atomic_store(&team->present, 0);
+    for (struct window *window = team->windows; window < team->windows + MAX_WINDOWS; window++) {
+        atomic_store(&window->ready, 0);
+        atomic_store(&window->open, false);
+    }
     while (started < session->plan.cpu_count && session->failure.result == PAPI_OK &&
            pmm_start_thread(session, &members[started].thread, run_member, &members[started]))
         started++;
@@ -164,33 +172,58 @@ static void run_team(struct session *session, struct team *team, struct member *
         pthread_join(members[i].thread, NULL);
         session->moved |= members[i].moved;
     }
-    for (int i = 0; i < session->plan.cpu_count; i++)
-        pmm_unmap_region(&members[i].own);
+    /* A limit on threads costs only these figures. */
+    if (session->failure.result == PAPI_ESYS && session->failure.error_number == EAGAIN)
+        session->failure = (struct failure){0};
+    return started == session->plan.cpu_count;
 }
 
-static void add_up(struct session *session, const struct team *team, const struct member *members)
+static void add_up(struct team *team, const struct teammate *members, struct stream_times *times)
 {
-    struct stream_times times[MAX_LEVELS] = {0};
-    bool had_the_cpus[MAX_TASKS] = {false};
-
     for (size_t window = 0; window < ROUNDS * team->task_count; window++) {
-        const struct task *task = &team->tasks[window % team->task_count];
+        struct task *task = &team->tasks[window % team->task_count];
         struct cpu_share share = {0};
         double bytes_per_ns = 0;
-        for (const struct member *member = members; member < members + session->plan.cpu_count; member++) {
+        for (const struct teammate *member = members; member < members + team->session->plan.cpu_count; member++) {
             bytes_per_ns += member->windows[window].bytes_per_ns;
             share.passed += member->windows[window].share.passed;
             share.ran += member->windows[window].share.ran;
         }
         if (bytes_per_ns > 0)
             pmm_keep_best(&times[task->level].by_access[task->access], 1 / bytes_per_ns);
-        had_the_cpus[window % team->task_count] |= !pmm_was_contended(share);
+        task->had_the_cpus |= !pmm_was_contended(share);
     }
-    for (size_t i = 0; i < team->task_count; i++) {
-        size_t level = team->tasks[i].level;
-        session->result->levels[level].all_cores = pmm_bandwidth_of(&times[level]);
-        session->result->levels[level].disturbed |= !had_the_cpus[i] || !pmm_streams_repeat(&times[level]);
+}
+
+static void drop_settled_tasks(struct team *team, const struct stream_times *times)
+{
+    size_t kept = 0;
+
+    for (const struct task *task = team->tasks; task < team->tasks + team->task_count; task++)
+        if (!task->had_the_cpus || pmm_spread(times[task->level].by_access[task->access]) > SETTLED_SPREAD)
+            team->tasks[kept++] = *task;
+    team->task_count = kept;
+}
+
+static void time_tasks(struct session *session, struct team *team, struct teammate *members)
+{
+    papimem_measured_level_t *levels = session->result->levels;
+    struct stream_times times[MAX_LEVELS] = {0};
+    long long began = pmm_now();
+    int runs = 0;
+
+    while (team->task_count > 0 && runs < MOST_RUNS && (runs == 0 || pmm_now() - began < PATIENCE_NS) &&
+           run_team(session, team, members)) {
+        add_up(team, members, times);
+        drop_settled_tasks(team, times);
+        runs++;
     }
+    for (size_t level = 0; level < session->result->shown.level_count; level++) {
+        levels[level].all_cores = pmm_bandwidth_of(&times[level]);
+        levels[level].disturbed |= !pmm_streams_repeat(&times[level]);
+    }
+    for (size_t i = 0; runs > 0 && i < team->task_count; i++)
+        levels[team->tasks[i].level].disturbed |= !team->tasks[i].had_the_cpus;
 }
 
 void pmm_measure_all_cores(struct session *session)
@@ -209,14 +242,14 @@ void pmm_measure_all_cores(struct session *session)
     list_tasks(&team);
     if (team.task_count == 0)
         return;
-    struct member *members = calloc((size_t)session->plan.cpu_count, sizeof *members);
+    struct teammate *members = calloc((size_t)session->plan.cpu_count, sizeof *members);
     if (!members) {
         pmm_fail(&session->failure, PAPI_ENOMEM, "", "out of memory");
         return;
     }
     give_buffers(session, &team, members);
-    run_team(session, &team, members);
-    if (session->failure.result == PAPI_OK)
-        add_up(session, &team, members);
+    time_tasks(session, &team, members);
+    for (int i = 0; i < session->plan.cpu_count; i++)
+        pmm_unmap_area(&members[i].own);
     free(members);
 }

@@ -69,7 +69,7 @@ static inline uint32_t slot_in_window(const struct order *order, uint32_t place)
 static uint32_t slot_in_pair(const struct order *order, uint32_t place)
 {
     uint32_t partner = (uint32_t)(order->walk->partner / order->walk->stride);
-    uint32_t pair = scramble(place >> 1, order->bits - 1);
+    uint32_t pair = scramble(place >> 1, order->bits > 0 ? order->bits - 1 : 0);
     uint32_t side = (place ^ scramble(place >> 1, 16)) & 1;
 
     return (pair & ~(partner - 1)) << 1 | side * partner | (pair & (partner - 1));
