@@ -12,3 +12,5 @@ $(FORTRAN_HEADERS): $(BUILD)/include/%.h: framework/fortran/make-header include/
 	$< $* $(CC) >$@
 
 $(call installs_in,$(FORTRAN_HEADERS),$$(INCLUDEDIR)/papimem,644)
+
+include framework/fortran/build.mk

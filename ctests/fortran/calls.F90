@@ -3,8 +3,13 @@
 #define OK EXPECT(check == PAPI_OK)
 
 program calls
+#ifdef WITH_MODULE
+  use papimem
+  implicit none (type, external)
+#else
   implicit none
   include 'f90papi.h'
+#endif
   integer :: check, level
 
   check = PAPI_VER_CURRENT
@@ -73,6 +78,9 @@ contains
     EXPECT(flags == PAPI_DOM_ALL)
     call PAPIF_get_granularity(PAPI_NULL, flags, PAPI_DEFGRN, check); OK
     EXPECT(flags == PAPI_GRN_THR)
+    call PAPIF_set_granularity(PAPI_GRN_THR, check); OK
+    call PAPIF_set_cmp_granularity(PAPI_GRN_SYS, 0, check)
+    EXPECT(check /= PAPI_OK)
   end subroutine
 
   subroutine sets
@@ -89,6 +97,10 @@ contains
     call PAPIF_list_events(set, codes, count, check); OK
     call PAPIF_remove_events(set, codes, 2, check); OK
     call PAPIF_add_events(set, codes, 2, check); OK
+    call PAPIF_set_event_domain(set, PAPI_DOM_KERNEL, check); OK
+    call PAPIF_get_domain(set, state, PAPI_DOMAIN, check); OK
+    EXPECT(state == PAPI_DOM_KERNEL)
+    call PAPIF_get_granularity(set, state, PAPI_GRANUL, check); OK
     call PAPIF_start(set, check); OK
     call PAPIF_state(set, state, check); OK
     EXPECT(state == PAPI_RUNNING)
@@ -101,6 +113,9 @@ contains
     call PAPIF_read_ts(set, values, cycles, check); OK
     call PAPIF_stop(set, values, check); OK
     EXPECT(values(2) < sums(2))
+    call PAPIF_write(set, [0_8, 12345_8], check); OK
+    call PAPIF_read(set, values, check); OK
+    EXPECT(values(2) == 12345)
     call PAPIF_remove_event(set, codes(1), check); OK
     call PAPIF_add_event(set, codes(1), check); OK
     call PAPIF_remove_named_event(set, 'memory:::minor_faults', check); OK

@@ -5,7 +5,7 @@
 
 # A Fortran entry point is listed once, and exported as each kind of compiler spells it.
 listed() {
-    awk '{ print } /^PAPIF_/ { name = tolower($0); print name; print name "_"; print name "__" }' \
+    awk '{ print } /^PAPI(MEM)?F_/ { name = tolower($0); print name; print name "_"; print name "__" }' \
         "$ROOT/ctests/install/exports/$1" | sort
 }
 

@@ -78,12 +78,35 @@ static int get_default(int option, int *value)
 
 FORTRAN(papif_get_domain, PAPIF_GET_DOMAIN, const int *set, int *domain, const int *mode, int *check)
 {
-    (void)set;
-    *check = *mode == PAPI_DEFDOM ? get_default(*mode, domain) : PAPI_EINVAL;
+    PAPI_option_t answer = {.domain.eventset = *set};
+
+    if (*mode != PAPI_DOMAIN)
+        *check = *mode == PAPI_DEFDOM ? get_default(*mode, domain) : PAPI_EINVAL;
+    else if ((*check = PAPI_get_opt(PAPI_DOMAIN, &answer)) == PAPI_OK)
+        *domain = answer.domain.domain;
 }
 
 FORTRAN(papif_get_granularity, PAPIF_GET_GRANULARITY, const int *set, int *granularity, const int *mode, int *check)
 {
-    (void)set;
-    *check = *mode == PAPI_DEFGRN ? get_default(*mode, granularity) : PAPI_EINVAL;
+    PAPI_option_t answer = {.granularity.eventset = *set};
+
+    if (*mode != PAPI_GRANUL)
+        *check = *mode == PAPI_DEFGRN ? get_default(*mode, granularity) : PAPI_EINVAL;
+    else if ((*check = PAPI_get_opt(PAPI_GRANUL, &answer)) == PAPI_OK)
+        *granularity = answer.granularity.granularity;
+}
+
+FORTRAN(papif_set_event_domain, PAPIF_SET_EVENT_DOMAIN, const int *set, const int *domain, int *check)
+{
+    *check = PAPI_set_opt(PAPI_DOMAIN, &(PAPI_option_t){.domain = {.eventset = *set, .domain = *domain}});
+}
+
+FORTRAN(papif_set_granularity, PAPIF_SET_GRANULARITY, const int *granularity, int *check)
+{
+    *check = PAPI_set_granularity(*granularity);
+}
+
+FORTRAN(papif_set_cmp_granularity, PAPIF_SET_CMP_GRANULARITY, const int *granularity, const int *component, int *check)
+{
+    *check = PAPI_set_cmp_granularity(*granularity, *component);
 }

@@ -89,6 +89,11 @@ FORTRAN(papif_accum, PAPIF_ACCUM, const int *set, long long *sums, int *check)
     *check = PAPI_accum(*set, sums);
 }
 
+FORTRAN(papif_write, PAPIF_WRITE, const int *set, long long *values, int *check)
+{
+    *check = PAPI_write(*set, values);
+}
+
 FORTRAN(papif_reset, PAPIF_RESET, const int *set, int *check)
 {
     *check = PAPI_reset(*set);
