@@ -65,7 +65,7 @@ uninstall:
 
 DISTRIBUTED := Makefile README.md CHANGELOG.md LICENSE .ci .clang-format .clang-tidy .gitignore \
 	bench common components ctests doc examples framework include man packaging plugin recorder rtheap substrate utils \
-	$(wildcard python)
+	python pyproject.toml
 
 TARBALL := $(BUILD)/papimem-$(VERSION).tar.gz
 dist:
