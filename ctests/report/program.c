@@ -1,4 +1,4 @@
 /* The analysis complains in the name of the utility that it is part of. */
-#include "utils/cli.h"
+#include "common/cli/messages.h"
 
 const char cli_program[] = "test";

@@ -10,9 +10,11 @@
 /* A trend bridges teeth of up to this part of its span. */
 enum { EDGE_DIVISOR = 5 };
 
-static struct span first_part(struct span span)
+/* The very first may hold the end of a warm-up. */
+static struct span early_part(struct span span)
 {
-    return (struct span){span.begin, span.begin + (span.end - span.begin) / EDGE_DIVISOR};
+    long long length = (span.end - span.begin) / EDGE_DIVISOR;
+    return (struct span){span.begin + length, span.begin + 2 * length};
 }
 
 static struct span last_part(struct span span)
@@ -29,7 +31,7 @@ static double rate_between(struct point first, struct point last)
 static double rate_of(const struct process *process, struct span span)
 {
     const struct series *series = &process->timeline;
-    struct span first = first_part(span);
+    struct span first = early_part(span);
     struct span last = last_part(span);
 
     if (series->count == 0 || series->points->time >= first.end ||
@@ -90,7 +92,7 @@ static const struct name *find_region(const struct run *run, const struct series
     long long kept = LLONG_MAX;
     long long sum = 0;
 
-    for (size_t i = series->count; i-- > 1 && series->points[i].time >= span.begin;) {
+    for (size_t i = series->count; i-- > 1 && series->points[i].time >= early_part(span).begin;) {
         const struct point *point = &series->points[i];
 
         if (point->time >= span.end)
@@ -109,6 +111,24 @@ static const struct name *find_region(const struct run *run, const struct series
     bool stands_out = leader && gains[leader->number] > sum / 5 * 3;
     free(gains);
     return stands_out && resolves_regions(run, series, span) ? leader : NULL;
+}
+
+/* Holders are known at the peak, and so speak for the growth only if that is where it led. */
+static const char *find_holder(const struct node *node, const struct trend *trend)
+{
+    const struct peak_holders *all = &node->peak_holders;
+    const struct holder *leader = NULL;
+    double late_rise = trend->bytes_per_second * (double)(trend->span.end - trend->span.begin) / 1e6 / 2;
+
+    if (node->peak.time < last_part(trend->span).begin)
+        return NULL;
+    for (size_t i = 0; i < all->name_count; i++) {
+        const struct holder *holder = &all->by_name[i];
+
+        if (holder->kind != HOLDER_UNEXPLAINED && (!leader || holder->grew_late > leader->grew_late))
+            leader = holder;
+    }
+    return leader && (double)leader->grew_late >= late_rise / 3 ? leader->name : NULL;
 }
 
 /* It is the teeth that reach the limit, so this goes on from the least room that was left of late. */
@@ -133,13 +153,14 @@ struct growth find_growth(const struct run *run, const struct node *node)
 {
     struct growth growth = {.node = node, .limit_time = RECORD_NONE};
 
-    if (node->timeline.count > 0)
+    if (node->timeline.count > 0 && !node->has_only_launcher)
         growth.trend = find_trend(&node->timeline, (struct span){node->timeline.points->time, node->end});
     if (growth.trend.shape != SHAPE_GROWING)
         return growth;
     find_fastest_process(&growth);
     if (growth.process)
         growth.region = find_region(run, &growth.process->timeline, growth.trend.span);
+    growth.holder = find_holder(node, &growth.trend);
     growth.limit_time = find_limit_time(node, &growth.trend);
     return growth;
 }
@@ -212,7 +233,7 @@ void print_growth(FILE *stream, const char *prefix, const struct run *run, const
     }
     print_cause(stream, growth);
     putc('\n', stream);
-    if (growth->limit_time > node->end)
+    if (growth->limit_time > node->end && node->oom_time == RECORD_NONE)
         fprintf(stream, "%sat that rate it would reach %s at %s, in another %s\n", prefix,
                 node->limit == RECORD_NONE ? "the end of the node's memory" : "its limit",
                 time_text(growth->limit_time).text, time_text(growth->limit_time - node->end).text);

@@ -12,4 +12,21 @@ void put_quoted_region(FILE *stream, const char *before, const struct name *regi
 /* "rank 3 (./solver --mesh fine)", with a long command cut. */
 void put_label_and_command(FILE *stream, const struct process *process);
 
+/* What papi_mem_run was given, or NULL. Format 1 has only what that last executed. */
+const char *command_of(const struct run *run);
+
+/* size_or_bound, right-aligned in 11 columns. */
+struct size_column {
+    char text[48];
+};
+struct size_column size_column(long long bytes, bool is_bound);
+
+/* The text, then blanks up to the width. */
+void put_padded(FILE *stream, const char *text, int width);
+
+/* Nodes are in the order of their peaks, which need not be that of their needs. */
+const struct node *neediest_node(const struct run *run);
+/* Whether the node's need is shown with ≥. */
+bool need_is_lower_bound(const struct run *run, const struct node *node);
+
 #endif

@@ -1,6 +1,8 @@
 #include "recorder/analysis/summary.h"
 
 #include "common/cli/messages.h"
+#include "recorder/analysis/advice.h"
+#include "recorder/analysis/growth.h"
 #include "recorder/analysis/phrases.h"
 #include "recorder/analysis/ranks.h"
 #include "recorder/analysis/verdict.h"
@@ -61,13 +63,12 @@ static void print_peak(FILE *stream, const struct run *run)
 
 static void print_need(FILE *stream, const char *prefix, const struct run *run)
 {
-    const struct node *node = run->nodes;
-    bool was_cut_short = run->verdict.cause == CAUSE_OUT_OF_MEMORY;
+    const struct node *node = neediest_node(run);
 
     if (node->needed == RECORD_NONE)
         return;
     fprintf(stream, "%sneeded %s; resident sizes summed to %s\n", prefix,
-            size_or_bound(node->needed, is_lower_bound(node) || was_cut_short).text,
+            size_or_bound(node->needed, need_is_lower_bound(run, node)).text,
             size_or_bound(node->summed_resident, is_lower_bound(node)).text);
 }
 
@@ -117,7 +118,8 @@ static void print_endings(FILE *stream, const char *prefix, const struct run *ru
         putc('\n', stream);
     }
     if (count > MOST_ENDINGS)
-        fprintf(stream, "%s%zu smaller processes did not finish either\n", prefix, count - MOST_ENDINGS);
+        fprintf(stream, "%s%zu smaller process%s did not finish either\n", prefix, count - MOST_ENDINGS,
+                count > MOST_ENDINGS + 1 ? "es" : "");
 }
 
 static void print_largest(FILE *stream, const char *prefix, const struct run *run)
@@ -152,18 +154,24 @@ static bool lacks_an_end(const struct run *run)
 
 void print_summary(FILE *stream, const char *prefix, const struct run *run)
 {
+    struct growth growth = most_urgent_growth(run);
+    bool was_killed = run->verdict.cause == CAUSE_OUT_OF_MEMORY || run->verdict.cause == CAUSE_SIGNAL;
+
     fputs(prefix, stream);
     put_verdict(stream, run);
     fprintf(stream, "\n%s", prefix);
     print_peak(stream, run);
+    print_holders_summary(stream, prefix, &run->nodes->peak_holders, was_killed);
     print_need(stream, prefix, run);
     print_largest(stream, prefix, run);
     fputs(prefix, stream);
     print_headroom(stream, run);
+    print_growth(stream, prefix, run, &growth);
     print_endings(stream, prefix, run);
     print_remote_ranks(stream, prefix, run);
     print_missing_ranks(stream, prefix, run);
     if (lacks_an_end(run))
         fprintf(stream, "%sthe recording has no end: papi_mem_run was killed, ran out of disk, or still runs\n",
                 prefix);
+    print_advice(stream, prefix, run);
 }

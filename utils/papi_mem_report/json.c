@@ -1,25 +1,14 @@
 /* The report as JSON. */
+#include "recorder/analysis/advice.h"
 #include "recorder/analysis/facts.h"
+#include "recorder/analysis/growth.h"
+#include "recorder/analysis/phrases.h"
 #include "recorder/analysis/verdict.h"
 #include "utils/papi_mem_report/views.h"
 
 static void put_name(struct json *json, const char *key, const struct name *name)
 {
     pmm_json_string(json, key, name ? name->text : NULL);
-}
-
-/* Triples of milliseconds, KiB, and a number in "names" or -1. */
-static void put_timeline(struct json *json, const struct series *series)
-{
-    pmm_json_begin_array(json, "timeline");
-    for (size_t i = 0; i < series->count; i++) {
-        const struct point *point = &series->points[i];
-
-        pmm_json_integer(json, NULL, point->time / 1000);
-        pmm_json_integer(json, NULL, point->value / 1024);
-        pmm_json_integer(json, NULL, point->region ? (long long)point->region->number : -1);
-    }
-    pmm_json_end_array(json);
 }
 
 static void put_region(struct json *json, const struct region *region)
@@ -34,7 +23,7 @@ static void put_region(struct json *json, const struct region *region)
     pmm_json_end_object(json);
 }
 
-static void put_process(struct json *json, const struct process *process, bool for_page)
+static void put_process(struct json *json, const struct process *process)
 {
     pmm_json_begin_object(json, NULL);
     pmm_json_figure(json, "pid", process->pid);
@@ -59,13 +48,32 @@ static void put_process(struct json *json, const struct process *process, bool f
     for (size_t i = 0; i < process->region_count; i++)
         put_region(json, &process->regions[i]);
     pmm_json_end_array(json);
-    if (for_page)
-        put_timeline(json, &process->timeline);
     pmm_json_end_object(json);
 }
 
-static void put_node(struct json *json, const struct node *node, bool for_page)
+static void put_growth(struct json *json, struct growth growth)
 {
+    pmm_json_string(json, "trend", shape_name(growth.trend.shape));
+    if (growth.trend.shape != SHAPE_GROWING) {
+        pmm_json_null(json, "growth");
+        return;
+    }
+    pmm_json_begin_object(json, "growth");
+    pmm_json_integer(json, "bytes_per_second", (long long)(growth.trend.bytes_per_second + 0.5));
+    pmm_json_integer(json, "begin_us", growth.trend.span.begin);
+    pmm_json_integer(json, "end_us", growth.trend.span.end);
+    pmm_json_figure(json, "pid", growth.process ? growth.process->pid : RECORD_NONE);
+    pmm_json_figure(json, "rank", growth.process ? growth.process->rank : RECORD_NONE);
+    put_name(json, "region", growth.region);
+    pmm_json_string(json, "holder", growth.holder);
+    pmm_json_figure(json, "limit_time_us", growth.limit_time);
+    pmm_json_end_object(json);
+}
+
+static void put_node(struct json *json, const struct run *run, const struct node *node)
+{
+    struct advice advice = advise(run, node);
+
     pmm_json_begin_object(json, NULL);
     pmm_json_string(json, "host", node->host);
     pmm_json_figure(json, "peak_bytes", node->peak.value);
@@ -75,10 +83,15 @@ static void put_node(struct json *json, const struct node *node, bool for_page)
     pmm_json_figure(json, "peak_at_most_bytes", node->peak_at_most);
     pmm_json_figure(json, "needed_bytes", node->needed);
     pmm_json_figure(json, "summed_resident_bytes", node->summed_resident);
+    pmm_json_figure(json, "request_bytes", advice.request);
+    pmm_json_boolean(json, "request_is_lower_bound", advice.is_lower_bound);
+    pmm_json_figure(json, "asked_bytes", node->requested);
+    put_growth(json, find_growth(run, node));
     pmm_json_begin_object(json, "peak_by_kind");
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
         pmm_json_figure(json, pmm_series_names[kind], node->peak_by_kind[kind]);
     pmm_json_end_object(json);
+    put_holders_json(json, &node->peak_holders);
     pmm_json_boolean(json, "own_cgroup", node->has_own_cgroup);
     pmm_json_figure(json, "headroom_bytes", node->headroom);
     pmm_json_figure(json, "headroom_time_us", node->headroom_time);
@@ -88,10 +101,8 @@ static void put_node(struct json *json, const struct node *node, bool for_page)
     pmm_json_boolean(json, "complete", node->complete);
     pmm_json_begin_array(json, "processes");
     for (size_t i = 0; i < node->process_count; i++)
-        put_process(json, node->processes[i], for_page);
+        put_process(json, node->processes[i]);
     pmm_json_end_array(json);
-    if (for_page)
-        put_timeline(json, &node->timeline);
     pmm_json_end_object(json);
 }
 
@@ -107,9 +118,11 @@ static void put_verdict_object(struct json *json, const struct verdict *verdict)
     pmm_json_end_object(json);
 }
 
-static void put_job(struct json *json, const struct run *run)
+void put_job(struct json *json, const struct run *run)
 {
-    pmm_json_string(json, "command", run->command);
+    pmm_json_string(json, "run_id", run->id);
+    pmm_json_integer(json, "start_unix_us", run->wall_clock);
+    pmm_json_string(json, "command", command_of(run));
     pmm_json_string(json, "scheduler", scheduler_word(run->scheduler));
     pmm_json_string(json, "job_id", run->job_id);
     pmm_json_string(json, "step_id", run->step_id);
@@ -126,32 +139,22 @@ static void put_job(struct json *json, const struct run *run)
     pmm_json_end_array(json);
 }
 
-void put_report(struct json *json, const struct report *report, bool for_page)
+void write_json(FILE *stream, struct report *report)
 {
+    struct json *json = &(struct json){.stream = stream};
     const struct run *run = &report->run;
 
     pmm_json_begin_object(json, NULL);
     pmm_json_integer(json, "format", 1);
-    pmm_json_string(json, "run_id", run->id);
     pmm_json_integer(json, "run", (long long)report->number);
     pmm_json_integer(json, "runs", (long long)report->run_count);
-    pmm_json_integer(json, "start_unix_us", run->wall_clock);
     pmm_json_integer(json, "interval_us", run->interval);
     put_job(json, run);
     pmm_json_begin_array(json, "nodes");
     for (size_t i = 0; i < run->node_count; i++)
-        put_node(json, &run->nodes[i], for_page);
+        put_node(json, run, &run->nodes[i]);
     pmm_json_end_array(json);
-    if (for_page) {
-        pmm_json_begin_array(json, "names");
-        for (size_t i = 0; i < run->name_count; i++)
-            put_name(json, NULL, run->names[i]);
-        pmm_json_end_array(json);
-    }
+    if (report->baseline)
+        put_comparison(json, report->baseline, report);
     pmm_json_end_object(json);
-}
-
-void write_json(FILE *stream, struct report *report)
-{
-    put_report(&(struct json){.stream = stream}, report, false);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/text.h"
+#include "recorder/analysis/phrases.h"
 #include "recorder/analysis/summary.h"
 #include "utils/cli.h"
 #include "utils/papi_mem_report/views.h"
@@ -24,20 +25,6 @@ static void end_line(FILE *stream, const char *text)
 {
     cli_put_text(stream, text);
     putc('\n', stream);
-}
-
-/* printf pads by bytes, and ≥ has three. */
-struct size_column {
-    char text[48];
-};
-
-static struct size_column size_column(long long bytes, bool is_bound)
-{
-    struct size_column column;
-
-    snprintf(column.text, sizeof column.text, "%*s", is_bound && bytes != RECORD_NONE ? 13 : 11,
-             size_or_bound(bytes, is_bound).text);
-    return column;
 }
 
 static void *sorted_copy(const void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
@@ -78,15 +65,13 @@ static void print_nodes(FILE *stream, const struct report *report)
     fprintf(stream, "\n%-20s %11s %11s %11s %9s %14s %10s  %s\n", "Node", "Peak", "At most", "Needed", "At",
             "Least headroom", "Limit", "In region");
     for (const struct node *node = run->nodes; node < run->nodes + shown; node++) {
-        size_t width = strlen(node->host);
         bool unlimited = node->limit == RECORD_NONE && node->headroom != RECORD_NONE;
 
-        cli_put_text(stream, node->host);
-        fprintf(stream, "%*s %s %s %s %9s %14s %10s  ", width < 20 ? (int)(20 - width) : 0, "",
-                size_column(node->peak.value, is_lower_bound(node)).text, size_column(node->peak_at_most, false).text,
-                size_column(node->needed, is_lower_bound(node) || node->oom_time != RECORD_NONE).text,
-                time_text(node->peak.time).text, cli_size(node->headroom).text,
-                unlimited ? "none" : cli_size(node->limit).text);
+        put_padded(stream, node->host, 20);
+        fprintf(stream, " %s %s %s %9s %14s %10s  ", size_column(node->peak.value, is_lower_bound(node)).text,
+                size_column(node->peak_at_most, false).text,
+                size_column(node->needed, need_is_lower_bound(run, node)).text, time_text(node->peak.time).text,
+                cli_size(node->headroom).text, unlimited ? "none" : cli_size(node->limit).text);
         end_line(stream, node->peak.region ? node->peak.region->text : "-");
     }
     tell_of_rest(stream, 0, run->node_count - shown, "nodes");
@@ -172,6 +157,7 @@ static void print_processes(FILE *stream, const struct report *report, const str
     putc('\n', stream);
     end_line(stream, node->host);
     print_kinds(stream, node);
+    print_holders_table(stream, &node->peak_holders, report->all);
     fprintf(stream, "  %-12s %11s %12s %9s %9s  %s\n", "Process", "Own peak", "At node peak", "Time", "Calls",
             "Command or region");
     for (size_t i = 0; i < shown; i++) {
