@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/folder.h"
+#include "papimem_measure.h"
 
 static char root[] = "/dev/shm/papimem-fuzz-XXXXXX";
 
@@ -132,8 +133,11 @@ void check_core(const struct core *core)
 void check_replay(const char *folder)
 {
     const papimem_hierarchy_t *hierarchy;
+    const papimem_measurement_t *measurement;
     papimem_error_t error = {""};
 
+    if (papimem_replay_measurement(folder, &measurement, NULL) == PAPI_OK)
+        papimem_free_measurement(measurement);
     if (papimem_replay_hierarchy(folder, &hierarchy, &error) != PAPI_OK) {
         assert(error.text[0]);
         return;

@@ -17,6 +17,14 @@ test_recorded_machines() {
     echo "skip: the L1 ways of sysfs-power-nvidiagpunumanodes, which the corpus has wrong; $(tail -n 1 score | cut -d" " -f1) machines agree"
 }
 
+test_each_picture_fits_a_screen() {
+    [[ -d $SHARED/corpus ]] || skip "there is no ../shared/corpus"
+    for archive in "$SHARED"/corpus/*.tar.gz; do
+        papi_mem_info --from "$archive" --svg picture.svg
+        equal "$archive $(xmllint --xpath '/*/@width <= 1280 and /*/@height <= 720' picture.svg)" "$archive true"
+    done
+}
+
 # What the CPU nodes of a dump say, as lines of LEVEL TYPE FIGURE VALUE, and "cpus N".
 read_cpu_nodes() {
     awk -f "$ROOT/ctests/hardware/prtconf.awk" "$1" | sort -u

@@ -23,11 +23,12 @@ struct colours colours_of_level(int level)
 static void put_escaped(FILE *svg, const char *text)
 {
     while (*text) {
+        const char *start = text;
         long point = pmm_next_code_point(&text);
         bool unfit = point < ' ' || (point >= 0x7f && point < 0xa0) || point == 0xfffe || point == 0xffff;
 
-        if (!unfit && point < 0x7f && !strchr("<>&", (int)point))
-            fputc((int)point, svg);
+        if (!unfit && !strchr("<>&", *start))
+            fwrite(start, 1, (size_t)(text - start), svg);
         else
             fprintf(svg, "&#%ld;", unfit ? 0xfffd : point);
     }

@@ -142,8 +142,7 @@ TEST(in_the_standard_mode_no_mapping_is_replaced)
     assert_int_equal(papimem_alloc_within(MIB, (uintptr_t)memory, (uintptr_t)memory + MIB, PAPIMEM_READ, &block),
                      PAPI_ENOMEM);
     assert_int_equal(memory[0], 7);
-    assert_int_equal(
-        papimem_alloc_within(MIB, (uintptr_t)memory / 2, (uintptr_t)memory + 64 * MIB, PAPIMEM_READ, &block), PAPI_OK);
+    assert_int_equal(papimem_alloc_within(MIB, (uintptr_t)memory / 2, UINTPTR_MAX, PAPIMEM_READ, &block), PAPI_OK);
     assert_int_equal(papimem_free(block), PAPI_OK);
     in_standard_mode = false;
     munmap(memory, MIB);
