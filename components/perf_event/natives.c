@@ -107,7 +107,9 @@ static struct outcome encode(const char *name, int domain, struct event_terms *t
     terms->on_one_cpu = encoding.cpu >= 0;
     terms->cpu = encoding.cpu;
     /* These say when to take samples. Nobody would read them, and the kernel pauses a counter that takes too many. */
-    request->sample_period = request->freq = request->precise_ip = 0;
+    request->sample_period = 0;
+    request->freq = 0;
+    request->precise_ip = 0;
     if (code == LIBPFM_ERR_NOMEM)
         return outcome(PAPI_ENOMEM, NULL);
     if (code == LIBPFM_ERR_NOTFOUND || code == LIBPFM_ERR_INVAL)
