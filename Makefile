@@ -80,9 +80,10 @@ $(call installs_in,$(wildcard include/*.h),$$(INCLUDEDIR)/papimem,644)
 $(call installs_in,$(STATIC_LIBRARY) $(BUILD)/lib/$(SONAME),$$(LIBDIR),644)
 all: $(SHARED_LIBRARY)
 
+# -MT keeps the list of headers valid when BUILD is spelled in another way next time.
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -MT '$$(BUILD)/obj/$*.o' -c -o $@ $<
 
 $(STATIC_LIBRARY): $(LIBRARY_OBJECTS)
 

@@ -3,7 +3,7 @@
 # shellcheck source=ctests/support/test.sh
 . ctests/support/test.sh
 
-unset MAKEFLAGS MAKELEVEL
+unset MAKEFLAGS MAKELEVEL BUILD
 CLIENT=$ROOT/ctests/install/client
 MAKE=(make -s -j"$(nproc)")
 
