@@ -14,6 +14,7 @@
 #include "papi.h"
 #endif
 #include "papimem_hierarchy.h"
+#include "papimem_measure.h"
 #include "papimem_regions.h"
 
 #define PAPIMEM_VERSION "1.0.0"
@@ -54,13 +55,16 @@ typedef struct papimem_process {
     long long reserved[5];
 } papimem_process_t;
 
+/* Each limit may be PAPIMEM_UNLIMITED. */
 typedef struct papimem_limit {
-    long long limit;    /* the lowest on the process's cgroup and its ancestors, or PAPIMEM_UNLIMITED */
-    long long usage;    /* less inactive file pages; of the cgroup with that limit, else the process's own */
-    long long headroom; /* the least of limit - usage over those cgroups, and node_available */
+    long long limit;    /* the lowest on the process's cgroup and its ancestors; past it the kernel kills */
+    long long usage;    /* of the cgroup with that limit, else the process's own; less what the kernel can reclaim */
+    long long headroom; /* what the process can still allocate and touch, under all the limits here */
     long long node_total;
     long long node_available;
-    long long reserved[3];
+    long long throttle_limit; /* the lowest memory.high; past it the kernel slows the process down */
+    long long size_limit;     /* ulimit -v, on papimem_process_t's size */
+    long long heap_limit;     /* ulimit -d, on its heap */
 } papimem_limit_t;
 
 /* Permissions, of a mapping or for a placed block. */
@@ -128,7 +132,8 @@ typedef int (*papimem_residency_visitor_t)(size_t index, const papimem_residency
 #pragma GCC visibility push(default)
 #endif
 
-/* Reads at least the figures in `groups`. Safe in a signal handler. */
+/* Reads at least the figures in `groups`. Safe in a signal handler.
+ * Another user's pss is unknown, or gives PAPI_EPERM if it is all that was asked for. */
 int papimem_get_process(pid_t pid, unsigned groups, papimem_process_t *process);
 
 int papimem_get_limit(pid_t pid, papimem_limit_t *limit);

@@ -3,12 +3,25 @@
 
 #include "substrate/linux/epoch.h"
 #include "substrate/linux/kept.h"
+#include "substrate/linux/kept_paths.h"
 #include "substrate/linux/slots.h"
+
+static void attach(void)
+{
+    pmm_keep_files();
+    pmm_allow_kept_paths();
+}
+
+static void detach(void)
+{
+    pmm_close_kept_files();
+    pmm_close_kept_paths();
+}
 
 const struct substrate pmm_substrate = {
     .name = "linux",
-    .attach = pmm_keep_files,
-    .detach = pmm_close_kept_files,
+    .attach = attach,
+    .detach = detach,
     .process_epoch = pmm_linux_epoch,
     .hardware = pmm_linux_hardware,
     .capture = pmm_linux_capture,

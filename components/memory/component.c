@@ -37,6 +37,7 @@ const struct component pmm_memory_component = {
     .check_event = pmm_memory_check_event,
     .open = pmm_memory_open,
     .close = free,
+    .aim = pmm_memory_aim,
     .start = pmm_memory_start,
     .read = pmm_memory_read,
 };

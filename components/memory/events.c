@@ -4,17 +4,26 @@
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
+#include "common/text.h"
+#include "components/lock.h"
 #include "substrate/substrate.h"
 
 /* Beside papimem_get_process's groups. */
 #define LIMIT_SOURCE 0x100U
+#define HUGE_SOURCE  0x200U
+#define NODES_SOURCE 0x400U
 
 struct figures {
     papimem_process_t process;
     papimem_limit_t limit;
+    papimem_residency_t residency;
 };
+
+/* In place of an offset. */
+#define ON_A_NODE SIZE_MAX
 
 #define EVENT(name, field, source, description)                                        \
     {                                                                                  \
@@ -48,10 +57,21 @@ static const struct memory_event {
     EVENT("headroom", limit.headroom, LIMIT_SOURCE, "What is left before a limit or the node's memory runs out"),
     EVENT("minor_faults", process.minor_faults, PAPIMEM_FAULTS, "Page faults served from memory, in all threads"),
     EVENT("major_faults", process.major_faults, PAPIMEM_FAULTS, "Page faults that waited for a disk, in all threads"),
+    EVENT("huge", residency.huge, HUGE_SOURCE, "Resident on huge pages, transparent or of hugetlbfs"),
+    EVENT("remote", residency.remote, NODES_SOURCE, "Resident on NUMA nodes where the process may not run"),
 };
-enum { EVENTS = sizeof table / sizeof *table };
+enum { FIXED_EVENTS = sizeof table / sizeof *table };
+
+/* After the table comes an event for each NUMA node that had memory when they were first asked for. */
+static struct node_event {
+    struct memory_event event;
+    int node;
+    char name[sizeof MEMORY_EVENT_PREFIX "node_2147483647"];
+} node_events[PAPIMEM_MAX_NODES];
+static int node_event_count;
 
 struct memory_counters {
+    pid_t pid; /* 0 for the caller */
     unsigned sources;
     unsigned epoch; /* of the process that the starting counts belong to */
     int count;
@@ -61,9 +81,31 @@ struct memory_counters {
     } members[];
 };
 
-static bool exists(int event)
+static int list_node_events(void)
 {
-    return event >= 0 && event < EVENTS;
+    papimem_residency_t none;
+    int result = papimem_get_residency(0, 0, 0, PAPIMEM_WITH_NODES, &none);
+
+    for (int i = 0; result == PAPI_OK && i < none.node_count; i++) {
+        struct node_event *added = &node_events[i];
+        added->node = none.nodes[i].node;
+        stpcpy(stpcpy(added->name, MEMORY_EVENT_PREFIX "node_"), pmm_decimal((unsigned)added->node).text);
+        added->event = (struct memory_event){added->name, "Resident on this NUMA node", ON_A_NODE, NODES_SOURCE};
+        node_event_count = i + 1;
+    }
+    return result;
+}
+
+/* NULL if there is none. */
+static const struct memory_event *event_at(int index)
+{
+    static struct once listed;
+
+    if (index < FIXED_EVENTS)
+        return index >= 0 ? &table[index] : NULL;
+    if (pmm_once(&listed, list_node_events) != PAPI_OK || index - FIXED_EVENTS >= node_event_count)
+        return NULL;
+    return &node_events[index - FIXED_EVENTS].event;
 }
 
 static bool is_level(const struct memory_event *event)
@@ -71,41 +113,57 @@ static bool is_level(const struct memory_event *event)
     return event->source != PAPIMEM_FAULTS;
 }
 
-static int read_sources(unsigned sources, struct figures *figures)
+static int read_sources(pid_t pid, unsigned sources, struct figures *figures)
 {
-    unsigned groups = sources & ~LIMIT_SOURCE;
+    unsigned groups = sources & ~(LIMIT_SOURCE | HUGE_SOURCE | NODES_SOURCE);
+    unsigned options =
+        (sources & HUGE_SOURCE ? PAPIMEM_WITH_HUGE : 0) | (sources & NODES_SOURCE ? PAPIMEM_WITH_NODES : 0);
     int result = PAPI_OK;
 
     if (groups & PAPIMEM_SIZES)
         groups &= ~PAPIMEM_RESIDENT;
     if (groups)
-        result = papimem_get_process(0, groups, &figures->process);
+        result = papimem_get_process(pid, groups, &figures->process);
     if (result == PAPI_OK && (sources & LIMIT_SOURCE))
-        result = papimem_get_limit(0, &figures->limit);
+        result = papimem_get_limit(pid, &figures->limit);
+    if (result == PAPI_OK && options)
+        result = papimem_get_residency(pid, 0, UINT64_MAX, options, &figures->residency);
     return result;
 }
 
 static long long figure_of(const struct memory_event *event, const struct figures *figures)
 {
-    return *(const long long *)((const char *)figures + event->offset);
+    if (event->offset != ON_A_NODE)
+        return *(const long long *)((const char *)figures + event->offset);
+    for (int i = 0; i < figures->residency.node_count; i++) {
+        if (figures->residency.nodes[i].node == ((const struct node_event *)event)->node)
+            return figures->residency.nodes[i].bytes;
+    }
+    return PAPIMEM_UNKNOWN;
 }
 
-long long pmm_memory_figure(int event)
+long long pmm_memory_figure(int index)
 {
+    const struct memory_event *event = event_at(index);
     struct figures figures;
-    return read_sources(table[event].source, &figures) == PAPI_OK ? figure_of(&table[event], &figures)
-                                                                  : PAPIMEM_UNKNOWN;
+
+    return read_sources(0, event->source, &figures) == PAPI_OK ? figure_of(event, &figures) : PAPIMEM_UNKNOWN;
 }
 
 void pmm_memory_describe(PAPI_component_info_t *info)
 {
-    info->num_cntrs = info->num_native_events = EVENTS;
+    int count = FIXED_EVENTS;
+
+    while (event_at(count))
+        count++;
+    info->num_cntrs = info->num_native_events = count;
+    info->attach = 1;
 }
 
 struct outcome pmm_memory_find_event(const char *name, int *event)
 {
-    for (int i = 0; i < EVENTS; i++) {
-        if (strcasecmp(name, table[i].name + sizeof MEMORY_EVENT_PREFIX - 1) == 0) {
+    for (int i = 0; event_at(i); i++) {
+        if (strcasecmp(name, event_at(i)->name + sizeof MEMORY_EVENT_PREFIX - 1) == 0) {
             *event = i;
             return SUCCESS;
         }
@@ -117,37 +175,40 @@ int pmm_memory_step_event(int *event, enum event_step step)
 {
     int next = step == FIRST_EVENT ? 0 : *event + 1;
 
-    if (step == NEXT_UNIT_MASK || !exists(next))
+    if (step == NEXT_UNIT_MASK || !event_at(next))
         return PAPI_ENOEVNT;
     *event = next;
     return PAPI_OK;
 }
 
-int pmm_memory_describe_event(int event, struct event_facts *facts)
+int pmm_memory_describe_event(int index, struct event_facts *facts)
 {
-    if (!exists(event))
+    const struct memory_event *event = event_at(index);
+
+    if (!event)
         return PAPI_ENOEVNT;
-    bool level = is_level(&table[event]);
-    *facts = (struct event_facts){table[event].name, table[event].description, level ? "bytes" : "faults", level};
+    *facts =
+        (struct event_facts){event->name, event->description, is_level(event) ? "bytes" : "faults", is_level(event)};
     return PAPI_OK;
 }
 
-struct outcome pmm_memory_check_event(int event, int domain)
+struct outcome pmm_memory_check_event(int index, int domain)
 {
     /* What a system reports does not change, and PSS is slow to try. */
-    static atomic_bool reported[EVENTS];
+    static atomic_bool reported[FIXED_EVENTS];
+    const struct memory_event *event = event_at(index);
     struct figures figures;
 
     (void)domain;
-    if (!exists(event))
+    if (!event)
         return outcome(PAPI_ENOEVNT, "this system has no CPU counters");
-    if (reported[event])
+    if (index >= FIXED_EVENTS || reported[index])
         return SUCCESS;
-    int result = read_sources(table[event].source, &figures);
-    if (result == PAPI_ENOSUPP || (result == PAPI_OK && figure_of(&table[event], &figures) < 0))
+    int result = read_sources(0, event->source, &figures);
+    if (result == PAPI_ENOSUPP || (result == PAPI_OK && figure_of(event, &figures) < 0))
         return outcome(PAPI_ENOEVNT, "this system does not report the figure");
     if (result == PAPI_OK)
-        reported[event] = true;
+        reported[index] = true;
     return outcome(result, NULL);
 }
 
@@ -164,11 +225,22 @@ struct outcome pmm_memory_open(const int *events, int count, int domain, void **
         return outcome(PAPI_ENOMEM, NULL);
     opened->count = count;
     for (int i = 0; i < count; i++) {
-        opened->members[i].event = &table[events[i]];
-        opened->sources |= table[events[i]].source;
+        opened->members[i].event = event_at(events[i]);
+        opened->sources |= opened->members[i].event->source;
     }
     *counters = opened;
     return SUCCESS;
+}
+
+struct outcome pmm_memory_aim(void *counters, struct target target)
+{
+    struct memory_counters *self = counters;
+    struct figures figures;
+
+    if (target.whole_cpu || target.with_children)
+        return outcome(PAPI_ECMP, "memory events describe one process");
+    self->pid = target.thread;
+    return outcome(read_sources(self->pid, self->sources, &figures), NULL);
 }
 
 static void restart_counts(struct memory_counters *counters, const struct figures *figures)
@@ -183,8 +255,8 @@ static void restart_counts(struct memory_counters *counters, const struct figure
 struct outcome pmm_memory_start(void *counters)
 {
     struct memory_counters *self = counters;
-    struct figures figures = {0};
-    int result = read_sources(self->sources & PAPIMEM_FAULTS, &figures);
+    struct figures figures;
+    int result = read_sources(self->pid, self->sources & PAPIMEM_FAULTS, &figures);
 
     if (result == PAPI_OK)
         restart_counts(self, &figures);
@@ -195,12 +267,12 @@ struct outcome pmm_memory_read(void *counters, long long *values, enum after_rea
 {
     struct memory_counters *self = counters;
     struct figures figures;
-    int result = read_sources(self->sources, &figures);
+    int result = read_sources(self->pid, self->sources, &figures);
 
     if (result != PAPI_OK)
         return outcome(result, NULL);
     /* The system counts a forked child's faults from zero. */
-    bool forked = (self->sources & PAPIMEM_FAULTS) && self->epoch != pmm_substrate.process_epoch();
+    bool forked = !self->pid && (self->sources & PAPIMEM_FAULTS) && self->epoch != pmm_substrate.process_epoch();
     for (int i = 0; i < self->count; i++) {
         long long figure = figure_of(self->members[i].event, &figures);
         if (figure < 0)

@@ -52,7 +52,8 @@ static void fail_each_call(question_t ask)
             bool refused = struck && (result == PAPI_ESYS || result == PAPI_ENOMEM || result == PAPI_EPERM);
             if (!refused && (result != PAPI_OK || digest != truth))
                 fail_msg("call %d failing with %d gave result %d and another answer", passes, errors[i], result);
-            assert_int_equal(count_descriptors(), descriptors);
+            /* A failure may cost the library some that it kept. */
+            assert_true(count_descriptors() <= descriptors);
         }
     }
     print_message("%d faults\n", faults);

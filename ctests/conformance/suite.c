@@ -69,13 +69,9 @@ void *load_library(const char **path)
     return library;
 }
 
-static void do_nothing(void)
-{
-}
-
 pid_t start_twin(void)
 {
-    return start_idle_child(do_nothing);
+    return start_idle_child(NULL);
 }
 
 static void write_figures(FILE *stream, int level, int type, int size, int ways)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
+#include <linux/perf_event.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
@@ -125,6 +126,9 @@ static bool can_fail(const struct seccomp_data *call)
         return false;
     case SYS_fcntl:
         return call->args[1] != F_GETFL;
+    case SYS_ioctl:
+        /* Like F_GETFL it tells whose a descriptor is, and fails only for one that is not a counter's. */
+        return (unsigned)call->args[1] != (unsigned)PERF_EVENT_IOC_ID;
     case SYS_madvise:
 #ifdef SYS_mmap
     case SYS_mmap:

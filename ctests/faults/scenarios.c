@@ -62,7 +62,9 @@ static int figures_of(pid_t pid, struct answer *answer)
     say_plausible(answer, (long long[]){process.size, process.resident, process.anonymous}, 3);
     TRY(papimem_get_process(pid, PAPIMEM_SIZES | PAPIMEM_PSS | PAPIMEM_FAULTS, &process));
     say(answer, " %lld %lld %lld %d ", process.text, process.library, process.hugetlb, process.minor_faults > 0);
-    say_plausible(answer, (long long[]){process.size, process.resident, process.pss, process.pte}, 4);
+    say_plausible(answer, (long long[]){process.size, process.resident, process.pte}, 3);
+    /* When it is denied, it is unknown. */
+    assert_true(process.pss > 0 || (pid != 0 && process.pss == PAPIMEM_UNKNOWN));
     return PAPI_OK;
 }
 
@@ -73,6 +75,29 @@ static int limit_of(pid_t pid, struct answer *answer)
     TRY(papimem_get_limit(pid, &limit));
     say(answer, "%lld %lld ", limit.limit, limit.node_total);
     say_plausible(answer, (long long[]){limit.usage, limit.headroom, limit.node_available}, 3);
+    return PAPI_OK;
+}
+
+static int say_range(size_t index, const papimem_residency_t *residency, void *answer)
+{
+    say(answer, "%zu: %lld %lld %lld %lld %lld %d\n", index, residency->mapped, residency->resident, residency->huge,
+        residency->swapped, residency->shared, residency->node_count);
+    return 0;
+}
+
+static int residency_of(pid_t pid, struct answer *answer)
+{
+    static _Alignas(65536) char untouched[65536];
+    papimem_range_t ranges[] = {{(uintptr_t)untouched + 1, (uintptr_t)untouched + sizeof untouched}, {0, 1}};
+    papimem_residency_t whole;
+
+    /* If statm fails, status is kept open in its place. So that this is no leak, keep it in any case. */
+    TRY(PAPI_get_dmem_info(&(PAPI_dmem_info_t){0}));
+    TRY(papimem_walk_residency(pid, ranges, 2, PAPIMEM_WITH_ALL, say_range, answer));
+    TRY(papimem_get_residency(pid, 0, UINT64_MAX, PAPIMEM_WITH_ALL, &whole));
+    say_plausible(answer, (long long[]){whole.mapped, whole.resident, whole.shared, whole.node_count}, 4);
+    TRY(papimem_get_residency(pid, 1, UINT64_MAX, PAPIMEM_WITH_ALL, &whole));
+    say_plausible(answer, (long long[]){whole.mapped, whole.resident, whole.shared}, 3);
     return PAPI_OK;
 }
 
@@ -125,6 +150,7 @@ OF_BOTH_PROCESSES(figures)
 OF_BOTH_PROCESSES(limit)
 OF_BOTH_PROCESSES(libraries)
 OF_BOTH_PROCESSES(map)
+OF_BOTH_PROCESSES(residency)
 
 /* One fact to a line, and none for what is unknown. */
 static void say_facts(struct answer *answer, const char *subject, int number, const long long *figures, size_t count)
@@ -219,6 +245,31 @@ static int capture(struct answer *answer)
     return PAPI_OK;
 }
 
+/* papimem_measure itself starts threads, so its own tests cover its failures. */
+static int measurement(struct answer *answer)
+{
+    static const papimem_measured_level_t memory = {
+        .size = {-1, -1, 0, 0}, .latency_ns = 90, .one_core = {1, 1}, .all_cores = {1, 1}};
+    static const papimem_measured_path_t path = {.latency_ns = 90, .one_core = {1, 1}};
+    static const papimem_curve_point_t point = {4096, 1, 0};
+    static const papimem_measurement_t stored = {.cpu_count = 1,
+                                                 .kernel = "C",
+                                                 .levels = &memory,
+                                                 .level_count = 1,
+                                                 .line_size = {64, 64, 1, 0},
+                                                 .paths = &path,
+                                                 .path_count = 1,
+                                                 .curve = &point,
+                                                 .curve_count = 1};
+    const papimem_measurement_t *replayed;
+
+    TRY(papimem_capture_measurement(work_folder, &stored, NULL));
+    TRY(papimem_replay_measurement(work_folder, &replayed, NULL));
+    say(answer, "%zu %zu %g", replayed->path_count, replayed->curve_count, replayed->levels[0].latency_ns);
+    papimem_free_measurement(replayed);
+    return PAPI_OK;
+}
+
 /* The one gap in the range is its last page. */
 static int placement(struct answer *answer)
 {
@@ -261,10 +312,12 @@ static int count_in(int set, const char *name, struct answer *answer)
 
     TRY(PAPI_add_named_event(set, "memory:::resident"));
     TRY(PAPI_add_named_event(set, name));
+    TRY(PAPI_set_opt(PAPI_DOMAIN, &(PAPI_option_t){.domain = {.eventset = set, .domain = PAPI_DOM_USER}}));
     TRY(PAPI_start(set));
     TRY(PAPI_read(set, values));
     say_plausible(answer, values, 1);
     TRY(PAPI_accum(set, values));
+    TRY(PAPI_write(set, values));
     TRY(PAPI_reset(set));
     TRY(PAPI_stop(set, values));
     say(answer, " %d %d", values[0] > 0, values[1] >= 0);
@@ -289,7 +342,7 @@ static int count_event(const char *name, struct answer *answer)
 
 static int memory_events(struct answer *answer)
 {
-    return count_event("memory:::headroom", answer);
+    return count_event("memory:::huge", answer);
 }
 
 static int kernel_events(struct answer *answer)
@@ -346,10 +399,12 @@ const struct scenario own_scenarios[] = {
     {"limit", own_limit, false},
     {"libraries", own_libraries, false},
     {"map", own_map, false},
+    {"residency", own_residency, false},
     {"records", records, true},
     {"hierarchy", hierarchy, true},
     {"replay", replay, false},
     {"capture", capture, true},
+    {"measurement", measurement, false},
     {"placement", placement, false},
     {"runtime heap", runtime_heap, false},
     {"memory events", memory_events, false},
@@ -361,9 +416,7 @@ const struct scenario own_scenarios[] = {
 };
 
 const struct scenario foreign_scenarios[] = {
-    {"figures of another process", foreign_figures, false},
-    {"limit of another process", foreign_limit, false},
-    {"libraries of another process", foreign_libraries, false},
-    {"map of another process", foreign_map, false},
-    {0},
+    {"figures of another process", foreign_figures, false},     {"limit of another process", foreign_limit, false},
+    {"libraries of another process", foreign_libraries, false}, {"map of another process", foreign_map, false},
+    {"residency of another process", foreign_residency, false}, {0},
 };

@@ -125,6 +125,28 @@ static void look_as_another_user(void)
     assert_true(PAPI_get_shared_lib_info()->count > 0);
 }
 
+static void look_at_root(void)
+{
+    papimem_process_t process;
+    papimem_limit_t limit;
+    papimem_residency_t residency;
+
+    assert_int_equal(setgid(NOBODY), 0);
+    assert_int_equal(setuid(NOBODY), 0);
+    assert_int_equal(papimem_get_process(getppid(), PAPIMEM_SIZES | PAPIMEM_PSS | PAPIMEM_FAULTS, &process), PAPI_OK);
+    assert_true(process.resident > 0 && process.minor_faults > 0);
+    assert_int_equal(process.pss, PAPIMEM_UNKNOWN);
+    assert_int_equal(papimem_get_process(getppid(), PAPIMEM_PSS, &process), PAPI_EPERM);
+    assert_int_equal(papimem_get_limit(getppid(), &limit), PAPI_OK);
+    assert_true(limit.size_limit > 0);
+    assert_int_equal(papimem_get_residency(getppid(), 0, UINT64_MAX, 0, &residency), PAPI_EPERM);
+}
+
+CHILD_TEST(another_users_process_tells_all_but_its_pages, geteuid() == 0 ? ALWAYS : "needs two users")
+{
+    in_child(look_at_root);
+}
+
 static void mount_with_hidepid(void)
 {
     static const char *const levels[] = {"hidepid=1", "hidepid=2"};
@@ -148,6 +170,7 @@ int main(void)
         cmocka_unit_test(without_proc_figures_are_errors_until_it_is_back),
         cmocka_unit_test(a_process_that_loses_proc_after_init_keeps_its_figures),
         cmocka_unit_test(without_sys_what_is_left_is_right),
+        cmocka_unit_test(another_users_process_tells_all_but_its_pages),
         cmocka_unit_test(hidepid_denies_others_and_leaves_our_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     memset(&limit, 0xff, sizeof limit);
     if (pmm_linux_limit_below(as_tree(data, size), 0, &limit) == PAPI_OK)
-        assert(limit.usage >= PAPIMEM_UNKNOWN && limit.headroom >= PAPIMEM_UNKNOWN && limit.headroom <= limit.limit);
+        assert(limit.usage >= PAPIMEM_UNKNOWN && limit.headroom >= PAPIMEM_UNKNOWN &&
+               (limit.headroom <= limit.limit || limit.limit < 0));
     return 0;
 }

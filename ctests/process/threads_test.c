@@ -88,7 +88,7 @@ static void *outlive_main(void *unused)
     assert_int_equal(papimem_get_process(0, PAPIMEM_PSS, &process), PAPI_OK);
     assert_true(process.pss > 0);
     assert_int_equal(papimem_get_limit(0, &limit), PAPI_OK);
-    assert_true(limit.headroom > 0);
+    assert_true(limit.node_available > 0 && limit.headroom != 0);
     assert_int_equal(PAPI_get_shared_lib_info()->map[0].name[0], '/');
     (void)unused;
     end_child();

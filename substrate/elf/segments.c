@@ -7,6 +7,9 @@
 /* Linkers write about a dozen. */
 enum { MOST_SEGMENTS = 64, SMALLEST_PAGE = 4096 };
 
+/* DT_DEBUG. Before it comes an entry for each library that the program needs. */
+enum { DEBUG_TAG = 21, MOST_DYNAMIC_ENTRIES = 4096 };
+
 /* PT_GNU_RELRO, which not every system's elf.h has. */
 enum { READ_ONLY_AFTER_RELOCATION = 0x6474e552 };
 
@@ -42,7 +45,9 @@ struct elf_object pmm_describe_elf(const elf_segment_t *segments, size_t count, 
     const elf_segment_t *dynamic = first_of_type(segments, count, PT_DYNAMIC);
     const elf_segment_t *constants = first_of_type(segments, count, READ_ONLY_AFTER_RELOCATION);
     struct elf_object object = {.header = first ? bias + first->p_vaddr - first->p_offset : 0,
-                                .dynamic = dynamic ? bias + dynamic->p_vaddr : 0};
+                                .dynamic = dynamic ? bias + dynamic->p_vaddr : 0,
+                                .dynamic_offset = dynamic ? dynamic->p_offset : 0,
+                                .has_interpreter = first_of_type(segments, count, PT_INTERP)};
     struct loaded_object *ranges = &object.ranges;
 
     for (const elf_segment_t *segment = segments; segment < segments + count; segment++) {
@@ -109,7 +114,28 @@ bool pmm_read_elf(elf_reader_t read, void *context, uintptr_t header, struct elf
     if (!first)
         return false;
     *object = pmm_describe_elf(segments, count, header - (first->p_vaddr - first->p_offset));
+    object->narrow = file.wide.e_ident[EI_CLASS] == ELFCLASS32;
     return true;
+}
+
+enum debug_entry pmm_read_debug_entry(elf_reader_t read, void *context, const struct elf_object *object,
+                                      uint64_t offset)
+{
+    union {
+        uint32_t narrow[2];
+        uint64_t wide[2];
+    } entry;
+    size_t size = object->narrow ? sizeof entry.narrow : sizeof entry.wide;
+
+    for (size_t i = 0; object->dynamic && i < MOST_DYNAMIC_ENTRIES && read(context, offset + i * size, &entry, size);
+         i++) {
+        uint64_t tag = object->narrow ? entry.narrow[0] : entry.wide[0];
+        if (tag == DEBUG_TAG)
+            return (object->narrow ? entry.narrow[1] : entry.wide[1]) ? FILLED_DEBUG_ENTRY : EMPTY_DEBUG_ENTRY;
+        if (tag == 0)
+            break;
+    }
+    return NO_DEBUG_ENTRY;
 }
 
 bool pmm_read_elf_file(void *context, uint64_t offset, void *bytes, size_t size)

@@ -4,12 +4,14 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/error.h"
 #include "common/proc_path.h"
 #include "common/text.h"
 #include "papi.h"
+#include "substrate/linux/epoch.h"
 
 static bool lists_memory(char *list)
 {
@@ -78,6 +80,16 @@ static bool mounts_hierarchy(char *after_dash, int version)
     return version == 2 ? strcmp(type, "cgroup2") == 0 : strcmp(type, "cgroup") == 0 && lists_memory(after_dash);
 }
 
+/* A namespace calls its top "/" too, but v2's real root is the one cgroup without this file. */
+static int look_for_namespace(struct cgroup *cgroup)
+{
+    char path[PATH_MAX + sizeof "/cgroup.events"];
+
+    snprintf(path, sizeof path, "%.*s/cgroup.events", (int)cgroup->mount_length, cgroup->folder);
+    cgroup->hides_ancestors = access(path, F_OK) == 0;
+    return cgroup->hides_ancestors || errno == ENOENT ? PAPI_OK : pmm_errno_result();
+}
+
 int pmm_parse_cgroup_mounts(struct lines *lines, const char *root, struct cgroup *cgroup)
 {
     enum { TOP = 3, MOUNT_POINT, FIELDS };
@@ -110,7 +122,10 @@ int pmm_parse_cgroup_mounts(struct lines *lines, const char *root, struct cgroup
         cgroup->mount_length = (size_t)length - strlen(rest);
         highest_top = strlen(fields[TOP]);
     }
-    return pmm_lines_result(lines);
+    cgroup->hides_ancestors = highest_top > 1;
+    if (lines->error || cgroup->hides_ancestors || cgroup->version != 2)
+        return pmm_lines_result(lines);
+    return look_for_namespace(cgroup);
 }
 
 /* /proc/self goes wrong once the main thread has ended, and Linux before 3.17 has nothing else. */
@@ -128,7 +143,7 @@ static int open_proc_file(const char *root, pid_t pid, const char *name)
     return pmm_open(path, 0);
 }
 
-int pmm_locate_cgroup(const char *root, pid_t pid, struct cgroup *cgroup)
+static int read_membership(const char *root, pid_t pid, struct cgroup *cgroup)
 {
     char buffer[2 * PATH_MAX];
     struct lines lines = LINES_IN(buffer);
@@ -140,14 +155,76 @@ int pmm_locate_cgroup(const char *root, pid_t pid, struct cgroup *cgroup)
         return errno == ENOENT ? PAPI_OK : pmm_errno_result();
     int result = pmm_parse_cgroup(&lines, cgroup);
     pmm_close(lines.descriptor);
-    if (result != PAPI_OK || cgroup->version == 0)
-        return result;
+    return result;
+}
 
-    /* The path is relative to our own cgroup namespace, so it is our mounts that count. */
+/* A cgroup's path is relative to our own cgroup namespace, so it is our mounts that count. */
+static int read_mounts(const char *root, struct cgroup *cgroup)
+{
+    char buffer[2 * PATH_MAX];
+    struct lines lines = LINES_IN(buffer);
+
     pmm_lines_begin(&lines, open_proc_file(root, 0, "mountinfo"));
     if (lines.descriptor < 0)
         return errno == ENOENT ? PAPI_OK : pmm_errno_result();
-    result = pmm_parse_cgroup_mounts(&lines, root, cgroup);
+    int result = pmm_parse_cgroup_mounts(&lines, root, cgroup);
     pmm_close(lines.descriptor);
+    return result;
+}
+
+int pmm_locate_cgroup(const char *root, pid_t pid, struct cgroup *cgroup)
+{
+    int result = read_membership(root, pid, cgroup);
+
+    return result == PAPI_OK && cgroup->version ? read_mounts(root, cgroup) : result;
+}
+
+/* With the path, these tell whether a folder that was found earlier is still the caller's cgroup. */
+struct landmarks {
+    uint64_t epoch; /* 0 if they could not be had */
+    uint64_t device;
+    uint64_t inode;
+    char cgroup_namespace[32];
+};
+
+static struct landmarks landmarks_of(const char *folder)
+{
+    struct landmarks marks = {0};
+    struct stat status;
+
+    if (stat(folder, &status) == 0 &&
+        (readlink("/proc/thread-self/ns/cgroup", marks.cgroup_namespace, sizeof marks.cgroup_namespace) > 0 ||
+         errno == ENOENT)) {
+        marks.epoch = pmm_linux_epoch();
+        marks.device = status.st_dev;
+        marks.inode = status.st_ino;
+    }
+    return marks;
+}
+
+int pmm_follow_own_cgroup(struct cgroup *cgroup, bool *moved)
+{
+    static struct cgroup known;
+    static struct landmarks known_marks;
+    int result = read_membership("", 0, cgroup);
+
+    *moved = false;
+    if (result != PAPI_OK || cgroup->version == 0)
+        return result;
+    if (known_marks.epoch == pmm_linux_epoch() && known.version == cgroup->version &&
+        strcmp(known.path, cgroup->path) == 0) {
+        struct landmarks marks = landmarks_of(known.folder);
+        if (memcmp(&marks, &known_marks, sizeof marks) == 0) {
+            *cgroup = known;
+            return PAPI_OK;
+        }
+    }
+    *moved = true;
+    known_marks.epoch = 0;
+    result = read_mounts("", cgroup);
+    if (result == PAPI_OK) {
+        known = *cgroup;
+        known_marks = landmarks_of(known.folder);
+    }
     return result;
 }

@@ -12,16 +12,20 @@ struct cgroup {
     char path[PATH_MAX];   /* within its hierarchy */
     char folder[PATH_MAX]; /* "" if no mount shows it */
     size_t mount_length;   /* of the part of folder that is the mount point, the highest ancestor in sight */
+    bool hides_ancestors;  /* the mount, or a cgroup namespace, begins below the hierarchy's root */
 };
 
 /* Finds the memory cgroup of a process (0 for the caller), with /proc and the mounts taken from below `root`, which
  * is "" but in tests. A process that has ended may look like one in no cgroup. */
 int pmm_locate_cgroup(const char *root, pid_t pid, struct cgroup *cgroup);
 
+/* The same for the caller, without reading the mounts while all is as it was. For one thread at a time. */
+int pmm_follow_own_cgroup(struct cgroup *cgroup, bool *moved);
+
 /* The steps of that. This one sets version and path from /proc/PID/cgroup. */
 int pmm_parse_cgroup(struct lines *lines, struct cgroup *cgroup);
 
-/* Sets folder and mount_length from mountinfo, whose mount points are taken to be below `root`. */
+/* Sets the other fields from mountinfo, whose mount points are taken to be below `root`. */
 int pmm_parse_cgroup_mounts(struct lines *lines, const char *root, struct cgroup *cgroup);
 
 #endif

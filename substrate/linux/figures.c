@@ -180,8 +180,14 @@ int pmm_linux_process(pid_t pid, unsigned groups, papimem_process_t *process)
     process->page_size = getpagesize();
     if (groups & (PAPIMEM_RESIDENT | PAPIMEM_SIZES))
         result = read_sizes(pid, groups, &reader);
-    if (result == PAPI_OK && (groups & PAPIMEM_PSS))
+    if (result == PAPI_OK && (groups & PAPIMEM_PSS)) {
         result = read_pss(pid, &reader);
+        /* It alone needs the right to trace the process. */
+        if (result == PAPI_EPERM && pid != 0 && groups != PAPIMEM_PSS) {
+            process->pss = PAPIMEM_UNKNOWN;
+            result = PAPI_OK;
+        }
+    }
     if (result == PAPI_OK && (groups & PAPIMEM_FAULTS))
         result = read_faults(pid, &reader);
     return result;

@@ -15,13 +15,23 @@
 struct census {
     pid_t pid;
     struct object_set *set;
-    int memory; /* the process's mem, or -1: Yama allows it only to a debugger */
-    char program[PATH_MAX];
+    int memory;                  /* the process's mem, or -1: Yama allows it only to a debugger */
+    char program[PATH_MAX];      /* "" if ld.so started it: the kernel then takes the loader for the program */
     struct elf_object candidate; /* the last file that began, until its text shows up */
     uint64_t candidate_inode;
+    bool candidate_is_program;
     struct map_walk walk;
     int result;
 };
+
+static bool is_the_program(const struct census *census, struct elf_file *image, const struct elf_object *object)
+{
+    bool in_memory = image->descriptor == census->memory;
+    uint64_t offset = in_memory ? object->dynamic - object->header : object->dynamic_offset;
+
+    return pmm_read_debug_entry(pmm_read_elf_file, image, object, offset) ==
+           (in_memory ? FILLED_DEBUG_ENTRY : EMPTY_DEBUG_ENTRY);
+}
 
 static bool read_header(struct census *census, const papimem_mapping_t *mapping, struct elf_object *object)
 {
@@ -37,6 +47,7 @@ static bool read_header(struct census *census, const papimem_mapping_t *mapping,
         image.error = image.descriptor < 0 ? errno : 0;
     }
     bool found = !image.error && pmm_read_elf(pmm_read_elf_file, &image, (uintptr_t)mapping->start, object);
+    census->candidate_is_program = found && !census->program[0] && is_the_program(census, &image, object);
     if (image.error)
         census->result = pmm_system_failure(image.error);
     if (image.descriptor != census->memory)
@@ -61,7 +72,7 @@ static int consider(const papimem_mapping_t *mapping, void *context)
     uint64_t proof = ranges->text_end ? ranges->text_start : ranges->data_start;
     if (census->result == PAPI_OK && mapping->inode == census->candidate_inode && mapping->start <= proof &&
         proof < mapping->end && (!ranges->text_end || (mapping->flags & PAPIMEM_EXECUTE))) {
-        census->result = pmm_add_object(census->set, ranges);
+        census->result = census->candidate_is_program ? PAPI_OK : pmm_add_object(census->set, ranges);
         if (census->candidate.solid_end > census->walk.from)
             census->walk.from = census->candidate.solid_end;
     }
@@ -69,14 +80,23 @@ static int consider(const papimem_mapping_t *mapping, void *context)
 }
 
 /* The link is dead once the main thread is, so this asks whichever thread is alive. */
-static int read_program_link(const char *path, struct proc_reader *reader, void *context)
+static int find_program(const char *path, struct proc_reader *reader, void *context)
 {
     struct census *census = context;
 
     (void)reader;
     if (readlink(path, census->program, sizeof census->program - 1) < 0)
         return pmm_system_failure(errno == ENOENT ? ESRCH : errno);
-    return PAPI_OK;
+
+    struct elf_file file = {.descriptor = pmm_open(path, 0)};
+    struct elf_object object;
+    if (file.descriptor < 0)
+        return pmm_system_failure(errno == ENOENT ? ESRCH : errno);
+    if (pmm_read_elf(pmm_read_elf_file, &file, 0, &object) && object.dynamic && !object.has_interpreter &&
+        pmm_read_debug_entry(pmm_read_elf_file, &file, &object, object.dynamic_offset) == NO_DEBUG_ENTRY)
+        census->program[0] = '\0';
+    pmm_close(file.descriptor);
+    return file.error ? pmm_system_failure(file.error) : PAPI_OK;
 }
 
 static int open_memory(const char *path, struct proc_reader *reader, void *context)
@@ -102,7 +122,7 @@ int pmm_add_foreign_objects(struct object_set *set, pid_t pid)
     struct census census = {.pid = pid, .set = set, .memory = -1};
 
     census.walk = (struct map_walk){.with_names = true, .visit = consider, .context = &census};
-    int result = pmm_with_live_path(pid, &(struct proc_reader){.name = "exe"}, read_program_link, &census);
+    int result = pmm_with_live_path(pid, &(struct proc_reader){.name = "exe"}, find_program, &census);
     if (result != PAPI_OK)
         return result;
     result = pmm_with_live_path(pid, &(struct proc_reader){.name = "mem"}, open_memory, &census);

@@ -45,9 +45,14 @@ static void let_go(struct kept *kept)
     atomic_store_explicit(&kept->holder_epoch, 0, memory_order_release);
 }
 
+bool pmm_has_signature(int descriptor, int signature)
+{
+    return descriptor > 0 && (fcntl(descriptor, F_GETFL) & SIGNATURE_MASK) == signature;
+}
+
 static bool is_ours(const struct kept *kept, int descriptor)
 {
-    return descriptor > 0 && (fcntl(descriptor, F_GETFL) & SIGNATURE_MASK) == kept->signature;
+    return pmm_has_signature(descriptor, kept->signature);
 }
 
 static bool out_of_descriptors(int result)
@@ -77,7 +82,7 @@ static int read_shared(struct kept *kept, unsigned epoch, struct proc_reader *re
     return reader->parse(&reader->lines, reader->context);
 }
 
-static int open_above_stdio(const char *path, int signature)
+int pmm_open_above_stdio(const char *path, int signature)
 {
     int descriptor = pmm_open(path, signature);
 
@@ -95,11 +100,11 @@ static int open_above_stdio(const char *path, int signature)
 static int read_and_keep(const char *path, struct proc_reader *reader, void *context)
 {
     struct kept *kept = context;
-    int descriptor = open_above_stdio(path, kept->signature);
+    int descriptor = pmm_open_above_stdio(path, kept->signature);
 
     if (descriptor < 0 && out_of_descriptors(pmm_errno_result())) {
         drop(kept);
-        descriptor = open_above_stdio(path, kept->signature);
+        descriptor = pmm_open_above_stdio(path, kept->signature);
     }
     if (descriptor < 0)
         return pmm_errno_result();

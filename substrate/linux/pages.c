@@ -8,13 +8,13 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "common/error.h"
 #include "substrate/linux/keyed.h"
 #include "substrate/linux/pagemap.h"
 #include "substrate/linux/proc.h"
+#include "substrate/linux/version.h"
 
 /* A window holds the entries of the largest transparent huge page, which is 8,192 pages on arm64. */
 enum { WINDOW_ENTRIES = 8192, SCANNED_RUNS = 512, QUESTIONS = 512 };
@@ -339,14 +339,6 @@ static int open_pagemap(const char *path, struct proc_reader *file, void *contex
     return result;
 }
 
-/* Before Linux 4.2 that bit and its neighbours held the size of a page. */
-static bool kernel_tells_exclusive(void)
-{
-    struct utsname system;
-
-    return uname(&system) == 0 && strverscmp(system.release, "4.2") >= 0;
-}
-
 static bool swap_is_empty(void)
 {
     struct sysinfo system;
@@ -375,7 +367,7 @@ int pmm_open_pages(pid_t pid, unsigned options, const struct node_list *nodes, s
         return result;
     }
     reader->can_scan = scan(reader, &(uint64_t){0}, reader->page) >= 0;
-    reader->tells_exclusive = reader->can_scan || kernel_tells_exclusive();
+    reader->tells_exclusive = reader->can_scan || kernel_is_at_least("4.2");
     *opened = reader;
     return PAPI_OK;
 }
