@@ -1,0 +1,1 @@
+$(BUILD)/bench/python_bench: | python
