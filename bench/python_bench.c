@@ -23,8 +23,8 @@ int main(void)
     require(setenv("PYTHONPATH", package, 1) == 0);
     print_row("Python: resident size", time_statement("papimem.resident()"), "psutil memory_info",
               time_statement("me.memory_info()"));
-    print_row("Python: all process figures", time_statement("papimem.process()"), "psutil memory_info (fewer)",
-              time_statement("me.memory_info()"));
+    print_row("Python: all process figures", time_statement("papimem.process()"), "splitting status in Python",
+              time_statement("with open('/proc/self/status') as f: dict(line.split(':', 1) for line in f)"));
     print_row("Python: limit and headroom", time_statement("papimem.limit()"), "psutil virtual_memory",
               time_statement("psutil.virtual_memory()"));
     print_row("Python: a region, not recorded", time_statement("with papimem.region('a'): pass"), "an empty with block",

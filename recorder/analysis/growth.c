@@ -89,7 +89,8 @@ static const struct name *find_region(const struct run *run, const struct series
 {
     long long *gains = cli_allocated(calloc(run->name_count + 1, sizeof *gains));
     const struct name *leader = NULL;
-    long long kept = LLONG_MAX;
+    struct point kept = {.value = LLONG_MAX};
+    bool stays_in_region = true;
     long long sum = 0;
 
     for (size_t i = series->count; i-- > 1 && series->points[i].time >= early_part(span).begin;) {
@@ -97,14 +98,17 @@ static const struct name *find_region(const struct run *run, const struct series
 
         if (point->time >= span.end)
             continue;
-        kept = point->value < kept ? point->value : kept;
+        stays_in_region = point->value <= kept.value || (stays_in_region && point->region == kept.region);
+        kept = point->value <= kept.value ? *point : kept;
+        long long gain = kept.value - point[-1].value;
         /* What was gained last may yet be given back. */
-        if (point[-1].value >= kept || point->time >= last_part(span).begin)
+        if (gain <= 0 || point->time >= last_part(span).begin)
             continue;
-        sum += kept - point[-1].value;
-        if (!point->region)
+        sum += gain;
+        /* A gain that shows only once a larger one is freed may have come in any region since. */
+        if (!point->region || (!stays_in_region && point->value - kept.value > gain))
             continue;
-        gains[point->region->number] += kept - point[-1].value;
+        gains[point->region->number] += gain;
         if (!leader || gains[point->region->number] > gains[leader->number])
             leader = point->region;
     }
