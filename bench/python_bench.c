@@ -25,7 +25,7 @@ int main(void)
               time_statement("me.memory_info()"));
     print_row("Python: all process figures", time_statement("papimem.process()"), "splitting status in Python",
               time_statement("with open('/proc/self/status') as f: dict(line.split(':', 1) for line in f)"));
-    print_row("Python: limit and headroom", time_statement("papimem.limit()"), "psutil virtual_memory",
+    print_row("Python: limit and headroom", time_statement("papimem.limit()"), "psutil, meminfo alone",
               time_statement("psutil.virtual_memory()"));
     print_row("Python: a region, not recorded", time_statement("with papimem.region('a'): pass"), "an empty with block",
               time_statement("with contextlib.nullcontext(): pass"));

@@ -23,7 +23,7 @@ module papimem
 
     type, bind(c) :: papimem_limit_t
         integer(c_long_long) :: limit, usage, headroom, node_total, node_available
-        integer(c_long_long) :: reserved(3)
+        integer(c_long_long) :: throttle_limit, size_limit, heap_limit
     end type
 
     type, bind(c) :: papimem_node_bytes_t

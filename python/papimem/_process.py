@@ -41,6 +41,9 @@ class Limit(NamedTuple):
     headroom: Optional[int]
     node_total: Optional[int]
     node_available: Optional[int]
+    throttle_limit: Optional[int]
+    size_limit: Optional[int]
+    heap_limit: Optional[int]
 
 
 _RESIDENT_AT = Process._fields.index("resident")
@@ -74,7 +77,7 @@ def resident(pid: int = 0) -> int:
 
 
 def limit(pid: int = 0) -> Limit:
-    """How much more a process may allocate, and what limits it. With no limit, `limit` is UNLIMITED."""
+    """How much more a process may allocate, and what limits it. A limit that is not set is UNLIMITED."""
     record = _LimitRecord()
     result = library.papimem_get_limit(_checked(pid), record)
     if result:
