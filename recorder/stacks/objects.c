@@ -1,5 +1,6 @@
 #include "recorder/stacks/objects.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -13,10 +14,29 @@ typedef int (*object_visitor_t)(struct dl_phdr_info *, size_t, void *);
 int __real_dl_iterate_phdr(object_visitor_t visit, void *context);
 int __wrap_dl_iterate_phdr(object_visitor_t visit, void *context);
 
+/* Without the later fields the unwinder does not use its cache, which counts on the loader's lock. */
+#define BASIC_INFO_SIZE offsetof(struct dl_phdr_info, dlpi_adds)
+
+/* Those that the program began with are never unloaded, so they can be visited without that lock. */
+static struct dl_phdr_info first_objects[256];
+static size_t first_object_count;
+
 static bool forked;
 static atomic_uint unlocked_walks;
 static atomic_uint unloading;
 static atomic_uint unloadings;
+
+static int keep_first_object(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size, (void)context;
+    memcpy(&first_objects[first_object_count++], info, BASIC_INFO_SIZE);
+    return first_object_count == sizeof first_objects / sizeof *first_objects;
+}
+
+void note_first_objects(void)
+{
+    __real_dl_iterate_phdr(keep_first_object, NULL);
+}
 
 void note_fork_of_loader(void)
 {
@@ -63,8 +83,7 @@ static int walk_without_lock(object_visitor_t visit, void *context)
             info.dlpi_phdr = (const void *)(map->l_addr + header->e_phoff);
             info.dlpi_phnum = header->e_phnum;
         }
-        /* Without the later fields the unwinder does not use its cache, which counts on the lock. */
-        result = visit(&info, offsetof(struct dl_phdr_info, dlpi_adds), context);
+        result = visit(&info, BASIC_INFO_SIZE, context);
     }
     return result;
 }
@@ -74,6 +93,10 @@ static int walk_without_lock(object_visitor_t visit, void *context)
 
 int __wrap_dl_iterate_phdr(object_visitor_t visit, void *context)
 {
+    for (size_t i = 0; i < first_object_count; i++) {
+        if (visit(&first_objects[i], BASIC_INFO_SIZE, context))
+            return 1;
+    }
     if (forked) {
         unlocked_walks++;
         bool is_safe = unloading == 0;
@@ -85,6 +108,19 @@ int __wrap_dl_iterate_phdr(object_visitor_t visit, void *context)
     return __real_dl_iterate_phdr(visit, context);
 }
 
+/* glibc 2.35 can do it without a lock, and its unwinder then takes none either. */
+#ifdef DLFO_EH_SEGMENT_TYPE
+bool find_code_object(uintptr_t address, struct code_object *object)
+{
+    struct dl_find_object found;
+
+    if (_dl_find_object((void *)address, &found) != 0)
+        return false;
+    *object = (struct code_object){(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end,
+                                   found.dlfo_link_map->l_addr, found.dlfo_link_map->l_name};
+    return true;
+}
+#else
 struct object_search {
     uintptr_t address;
     struct code_object *found;
@@ -114,3 +150,4 @@ bool find_code_object(uintptr_t address, struct code_object *object)
 {
     return __wrap_dl_iterate_phdr(check_object, &(struct object_search){address, object}) != 0;
 }
+#endif

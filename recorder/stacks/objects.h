@@ -20,6 +20,9 @@ static inline bool holds_address(const struct code_object *object, uintptr_t add
 /* Leaves `object` alone if there is none. */
 bool find_code_object(uintptr_t address, struct code_object *object);
 
+/* Comes before any dlopen, since that begins by allocating. */
+void note_first_objects(void);
+
 /* Lets is_allocator_code and footprint_of work. */
 void find_allocator(void);
 

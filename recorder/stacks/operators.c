@@ -59,11 +59,15 @@ static _Atomic enum {
 } served;
 #define SERVED atomic_load_explicit(&served, memory_order_relaxed)
 
-static bool is_ours(const char *symbol)
+static bool is_our_code(uintptr_t address)
 {
     struct code_object object;
-    return find_code_object((uintptr_t)dlsym(RTLD_DEFAULT, symbol), &object) &&
-           holds_address(&object, (uintptr_t)is_ours);
+    return find_code_object(address, &object) && holds_address(&object, (uintptr_t)is_our_code);
+}
+
+static bool is_ours(const char *symbol)
+{
+    return is_our_code((uintptr_t)dlsym(RTLD_DEFAULT, symbol));
 }
 
 static bool is_standard(void *definition)
@@ -98,9 +102,13 @@ __attribute__((constructor)) static RARE void find_operators(void)
 /* The definition that the caller would have had without us. */
 static new_t private_definition(enum operator_number number, struct call call)
 {
+    /* Its new[] may jump to our new, which then seems to be called by us. */
+    static _Thread_local __attribute__((tls_model("initial-exec"))) uintptr_t last_caller;
     struct code_object caller = {.name = ""};
 
-    find_code_object(call.return_address, &caller);
+    if (!is_our_code(call.return_address))
+        last_caller = call.return_address;
+    find_code_object(last_caller, &caller);
     const char *libraries[] = {caller.name, "libstdc++.so.6", "libc++.so.1"};
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++) {
         void *library = *libraries[i] ? dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD) : NULL;
@@ -108,7 +116,7 @@ static new_t private_definition(enum operator_number number, struct call call)
 
         if (library)
             hidden.dlclose(library);
-        if (found.address)
+        if (found.address && !is_our_code((uintptr_t)found.address))
             return found.as_new;
     }
     abort();

@@ -56,6 +56,7 @@ static void start(void)
     }
     madvise(ownership, sizeof *ownership, MADV_WIPEONFORK);
     *ownership = OWNED;
+    note_first_objects();
     find_allocator();
     own_table->head = (struct table_head){.allocator_maps = is_allocator_code((uintptr_t)hidden.malloc),
                                           .module_count = 1,

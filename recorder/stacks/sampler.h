@@ -49,11 +49,12 @@ bool is_allocator_code(uintptr_t address);
 size_t footprint_of(void *block, size_t size);
 
 /* A thread counts down the bytes of each place that calls it, so that one busy place does not hide the others. */
-enum { SITES = 128, LARGE_BLOCK = 256 * 1024 };
+enum { SITES = 128, LARGE_BLOCK = 1 << 20 };
 
 extern _Thread_local __attribute__((tls_model("initial-exec"))) struct thread_state {
-    int32_t bytes_to_sample[SITES];
+    size_t countdowns[SITES]; /* at most LARGE_BLOCK, so that one test serves for large blocks too */
     struct site {
+        uint32_t after_countdown; /* the further bytes up to the next sample */
         uint32_t rest_of_stretch; /* the bytes that follow the next sample */
         uint16_t sampled_at;      /* in the low bits of a clock */
         uint8_t stretch_bits;     /* 0 before the first */
@@ -66,15 +67,22 @@ extern _Thread_local __attribute__((tls_model("initial-exec"))) struct thread_st
     bool is_inside; /* so that a signal handler, or a call that we make, passes through */
 } this_thread;
 
-static inline size_t site_of(struct call call)
+/* In bytes, which saves the usual path a shift. */
+static inline size_t *countdown_of(struct call call)
 {
-    return (call.return_address + (call.stack_pointer >> 4)) % SITES;
+    size_t offset = (call.return_address * sizeof(size_t) + call.stack_pointer) & (SITES - 1) * sizeof(size_t);
+    return (size_t *)(void *)((char *)this_thread.countdowns + offset);
 }
 
 /* False if the allocation is to be passed to note_allocation. A thread's first always is. */
 static inline bool goes_unsampled(size_t size, struct call call)
 {
-    return LIKELY(size < LARGE_BLOCK) && LIKELY((this_thread.bytes_to_sample[site_of(call)] -= (int32_t)size) > 0);
+    size_t *countdown = countdown_of(call);
+
+    if (!LIKELY(*countdown > size))
+        return false;
+    *countdown -= size;
+    return true;
 }
 
 /* One bit for the low bits of each sampled block's address. Neighbours share a cache line of it. */

@@ -2,7 +2,7 @@
  *
  * The bytes that a site allocates are cut into stretches, and one byte at random is chosen in each. A block stands
  * for the stretches whose chosen bytes it holds, which estimates any set of blocks without bias, however the lengths
- * change, and a site that keeps all its blocks to within one stretch. A block of two stretches stands for itself. */
+ * change, and a site that keeps all its blocks to within one stretch. A large block stands for itself. */
 #include <errno.h>
 
 #include "common/clock.h"
@@ -16,8 +16,9 @@ _Thread_local __attribute__((tls_model("initial-exec"))) struct thread_state thi
 /* Stretches are from 16 KiB to 2 MiB for the sake of time, and double as the table fills for the sake of room. */
 enum { SHORTEST_BITS = 14, MOST_SLOWDOWN = 7, SAMPLES_PER_DOUBLING = 8192, LONGEST_BITS = 29 };
 
-/* A site is sampled about this often at most, and a thread spends about this part of its time on samples. */
-enum { SITE_CLOCK_BITS = 12, SITE_TICKS = 8, TIME_SHARE = 128, MOST_CREDIT = 1000000 };
+/* A site is sampled about every 33 microseconds at most, and less often if its thread would otherwise spend more than
+ * this part of its time on taking samples. Releasing them costs as much again. */
+enum { SITE_CLOCK_BITS = 12, SITE_TICKS = 8, TIME_SHARE = 256, MOST_CREDIT = 500000 };
 
 static uint32_t random_below(uint32_t power_of_two)
 {
@@ -36,8 +37,9 @@ static unsigned shortest_bits(void)
 /* Gives the bytes from the chosen byte of the present stretch to that of the next. */
 static int32_t begin_stretch(struct site *site)
 {
-    unsigned slowdown = site->slowdown > this_thread.slowdown ? site->slowdown : this_thread.slowdown;
-    unsigned bits = SHORTEST_BITS + slowdown > shortest_bits() ? SHORTEST_BITS + slowdown : shortest_bits();
+    unsigned bits = SHORTEST_BITS + site->slowdown;
+
+    bits = bits > shortest_bits() ? bits : shortest_bits();
     uint32_t chosen = 1 + random_below(1U << bits);
     uint32_t distance = site->rest_of_stretch + chosen;
 
@@ -46,22 +48,27 @@ static int32_t begin_stretch(struct site *site)
     return (int32_t)distance;
 }
 
+static size_t site_of(struct call call)
+{
+    return (size_t)(countdown_of(call) - this_thread.countdowns);
+}
+
 /* The bytes that the allocation stands for, which may be none. */
 static uint64_t weigh_allocation(size_t size, size_t site_number)
 {
     struct site *site = &this_thread.sites[site_number];
-    int64_t left = this_thread.bytes_to_sample[site_number];
+    int64_t left =
+        site->stretch_bits ? (int64_t)this_thread.countdowns[site_number] + site->after_countdown : begin_stretch(site);
     uint64_t weight = 0;
 
     if (size >= LARGE_BLOCK && size >> shortest_bits() >= 2)
-        return size;
-    if (size >= LARGE_BLOCK)
+        weight = size;
+    else
         left -= (int64_t)size;
-    if (site->stretch_bits == 0)
-        left = begin_stretch(site) - (int64_t)size;
     for (; left <= 0; left += begin_stretch(site))
         weight += 1U << site->stretch_bits;
-    this_thread.bytes_to_sample[site_number] = (int32_t)left;
+    this_thread.countdowns[site_number] = left < LARGE_BLOCK ? (size_t)left : LARGE_BLOCK;
+    site->after_countdown = (uint32_t)((size_t)left - this_thread.countdowns[site_number]);
     return weight;
 }
 
@@ -69,10 +76,11 @@ static void pace_site(struct site *site, long long now)
 {
     uint16_t tick = (uint16_t)(now >> SITE_CLOCK_BITS);
     uint16_t ticks = (uint16_t)(tick - site->sampled_at);
+    unsigned wanted = (unsigned)SITE_TICKS << this_thread.slowdown;
 
-    if (ticks < SITE_TICKS / 2 && site->slowdown < MOST_SLOWDOWN)
+    if (ticks < wanted / 2 && site->slowdown < MOST_SLOWDOWN)
         site->slowdown++;
-    else if (ticks > SITE_TICKS * 2 && site->slowdown > 0)
+    for (; ticks > wanted * 2 && site->slowdown > 0; wanted *= 2)
         site->slowdown--;
     site->sampled_at = tick;
 }
@@ -83,7 +91,7 @@ static void pace_thread(long long began, long long ended)
     long long cost = ended - began;
 
     /* A sample that took long was preempted, or met a new library. */
-    thread->credit += (began - thread->sampled_at) / TIME_SHARE - (cost < MOST_CREDIT / 32 ? cost : MOST_CREDIT / 32);
+    thread->credit += (began - thread->sampled_at) / TIME_SHARE - (cost < MOST_CREDIT / 16 ? cost : MOST_CREDIT / 16);
     thread->sampled_at = ended;
     if (thread->credit < 0) {
         thread->slowdown += thread->slowdown < MOST_SLOWDOWN;
@@ -97,7 +105,8 @@ static void pace_thread(long long began, long long ended)
 static void sample_block(void *block, size_t size, uint64_t allocated, struct call call)
 {
     long long began = pmm_nanoseconds(CLOCK_MONOTONIC);
-    double overhead = (double)footprint_of(block, size) / (double)size;
+    /* What a larger block is rounded up by is not touched. */
+    double overhead = size < SMALLEST_WEIGHED_BLOCK ? (double)footprint_of(block, size) / (double)size : 1;
     struct sample sample = {{(uintptr_t)block, size, (uint64_t)((double)allocated * overhead), stack_of(call), false},
                             allocated};
 
@@ -115,7 +124,8 @@ void *note_allocation(void *block, size_t size, struct call call)
     int saved_errno = errno;
 
     if (!enter_sampler()) {
-        this_thread.bytes_to_sample[site_of(call)] = is_sampler_off() && hidden.dlclose ? INT32_MAX : 0;
+        if (is_sampler_off())
+            *countdown_of(call) = SIZE_MAX;
         return block;
     }
     uint64_t allocated = weigh_allocation(size, site_of(call));

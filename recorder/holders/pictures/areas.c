@@ -1,6 +1,5 @@
 #include "recorder/holders/pictures/areas.h"
 
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/vfs.h>
@@ -9,6 +8,9 @@
 #include "recorder/holders/lines.h"
 
 enum { LARGEST_GUARD = 64 * 1024, ACCESS = PAPIMEM_READ | PAPIMEM_WRITE | PAPIMEM_EXECUTE };
+
+#define TMPFS_MAGIC     0x01021994U
+#define HUGETLBFS_MAGIC 0x958458f6U
 
 struct address_map {
     papimem_mapping_t *mappings;

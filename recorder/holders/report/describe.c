@@ -105,7 +105,7 @@ static char *name_of_stack(const struct source_frame *stack, const enum origin *
     if (stack->file && stack->line > 0)
         length += snprintf(name + length, NAME_SIZE, " (%.256s:%lld)", base_name(stack->file), stack->line);
     for (size_t i = 1, shown = 0; i < depth && shown < CALLERS_IN_NAME; i++) {
-        if (origins[i] == OF_RUNTIME || stack[i].function == callee)
+        if (origins[i] == OF_RUNTIME || stack[i].function == callee || strstr(stack[i].function, "+0x"))
             continue;
         callee = stack[i].function;
         length += snprintf(name + length, NAME_SIZE, " < %.256s", callee);
