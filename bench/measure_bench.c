@@ -8,11 +8,13 @@
 
 #include "bench/bench.h"
 #include "papimem.h"
-#include "papimem_measure.h"
 
 enum { RUNS = 20, LINE = 64, HUGE_PAGE = 2 << 20, LINKS_PER_LOOK = 1 << 16 };
 
 static const papimem_measurement_t *measured;
+static int runs;
+static int near_claims;
+static double slowest;
 static double peers_seconds;
 
 static uint64_t next_random(uint64_t *state)
@@ -162,25 +164,30 @@ static bool is_near_claim(const papimem_measured_level_t *level)
     return level->size.measured > 0 && llabs(level->size.measured - level->size.claimed) <= level->size.claimed / 4;
 }
 
+static void measure_again(void)
+{
+    double began = now();
+
+    papimem_free_measurement(measured);
+    require(papimem_measure(NULL, &measured, NULL) == PAPI_OK && measured->level_count > 2 && measured->cpu >= 0);
+    slowest = now() - began > slowest ? now() - began : slowest;
+    near_claims += is_near_claim(&measured->levels[0]) && is_near_claim(&measured->levels[1]);
+    runs++;
+}
+
+/* Each comparison follows a run of its own, so that both sides meet much the same noise. */
 int main(void)
 {
-    double slowest = 0;
-    int near_claims = 0;
-
-    for (int run = 0; run < RUNS; run++) {
-        double began = now();
-        papimem_free_measurement(measured);
-        require(papimem_measure(NULL, &measured, NULL) == PAPI_OK && measured->level_count > 2 && measured->cpu >= 0);
-        slowest = now() - began > slowest ? now() - began : slowest;
-        near_claims += is_near_claim(&measured->levels[0]) && is_near_claim(&measured->levels[1]);
-    }
-    for (size_t i = 0; i < measured->level_count; i++) {
+    measure_again();
+    compare_latencies();
+    for (size_t i = 0; measure_again(), i < measured->level_count; i++) {
         compare_bandwidth(i, 1, measured->levels[i].one_core);
         if (measured->cpu_count > 1)
             compare_bandwidth(i, measured->cpu_count, measured->levels[i].all_cores);
     }
     compare_with_mbw(&measured->levels[measured->level_count - 1]);
-    compare_latencies();
+    while (runs < RUNS)
+        measure_again();
     print_row("the measured table, slowest of 20 runs", slowest, "those three together", peers_seconds);
     printf("measured L1 and L2 within 25%% of their claimed sizes in %d of %d runs\n", near_claims, RUNS);
     papimem_free_measurement(measured);

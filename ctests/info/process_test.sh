@@ -43,6 +43,9 @@ test_another_users_process() {
         command=(setpriv --reuid=65534 --regid=65534 --clear-groups "${emulator[@]}" ./papi_mem_info)
     fi
     [[ $(stat -c %u /proc/1) != "$EUID" || $EUID == 0 ]] || skip "process 1 is our own"
+    "${command[@]}" --json --pid 1 >report
+    jq -e '.process.pss == null and .residency.resident == null and .process.resident > 0 and .limit.node_total > 0' report
+    "${command[@]}" --pid 1 | grep -cE 'PSS\) +unknown$'
     refused 'process 1: Permission denied' "${command[@]}" --residency --pid 1
     refused 'process 1: Permission denied' "${command[@]}" --maps --pid 1
 }
@@ -69,6 +72,13 @@ test_figures_are_those_of_proc() {
     done
     jq -e ".format == 1 and .process.pid == $idler and .limit.node_total > 0" report
     papi_mem_info --pid "$idler" | grep -cE '^  Resident +[0-9.]+ [KM]iB$'
+}
+
+test_a_resource_limit_is_shown_when_set() {
+    needs_plain_build
+    ulimit -d 65536
+    papi_mem_info --json | jq -e '.limit.heap_limit == 64 * 1024 * 1024 and (.limit | has("size_limit"))'
+    papi_mem_info --all | grep -cE '^  Heap and data .* 64 MiB$'
 }
 
 test_maps_are_those_of_proc() {

@@ -3,7 +3,7 @@
 
 #include "components/memory/measure/steps.h"
 
-enum { RECORDED_CURVES = 2 };
+enum { RECORDED_CURVES = 3 };
 
 struct curve recorded_curve(int index);
 

@@ -64,7 +64,7 @@ TEST(recorded_curves_show_their_machine)
         assert_int_equal(found.count, 3);
         assert_int_equal(found.steps[0].size, 48 * KIB);
         assert_near((double)found.steps[1].size, MIB, 0.25);
-        assert_in_range(found.steps[2].size, 8 * MIB, 32 * MIB);
+        assert_in_range(found.steps[2].size, 4 * MIB, 32 * MIB);
         /* 4 and 14 cycles. */
         assert_near(found.steps[1].latency_ns / found.steps[0].latency_ns, 3.5, 0.05);
         assert_string_equal(verdicts(&curve, (struct claims){{48 * KIB, MIB, 32 * MIB}, 3}, true), "==?");
@@ -147,6 +147,17 @@ TEST(a_victim_cache_adds_to_the_one_below)
     assert_string_equal(verdicts(&curve, (struct claims){{32 * KIB, MIB, 4 * MIB}, 3}, false), "===");
 }
 
+TEST(a_gradual_rise_is_no_larger_cache)
+{
+    struct curve curve = curve_of(&desktop, 256 * MIB);
+
+    for (papimem_curve_point_t *point = curve.points; point < curve.points + curve.count; point++)
+        if (point->size > 8 * MIB)
+            point->latency_ns = 70 - 59.0 * 8 * MIB / (double)point->size;
+    assert_true(pmm_find_steps(&curve, CACHE_RISE).steps[2].size > 21 * MIB / 2);
+    assert_string_equal(verdicts(&curve, desktop.caches, false), "===");
+}
+
 TEST(what_the_curve_did_not_reach_is_not_judged)
 {
     struct curve curve = curve_of(&desktop, 2 * MIB);
@@ -199,6 +210,7 @@ int main(void)
         cmocka_unit_test(a_flat_curve_has_no_step_even_with_a_spike_at_its_end),
         cmocka_unit_test(claims_are_judged),
         cmocka_unit_test(a_victim_cache_adds_to_the_one_below),
+        cmocka_unit_test(a_gradual_rise_is_no_larger_cache),
         cmocka_unit_test(what_the_curve_did_not_reach_is_not_judged),
         cmocka_unit_test(noise_makes_a_smaller_size_unsure_but_not_a_larger),
         cmocka_unit_test(the_line_size_needs_one_clear_rise),

@@ -90,4 +90,11 @@ test_a_whole_run() {
         [.measured.levels[:($claims | length)][].claimed_size] == $claims' report
 }
 
+test_it_stays_within_its_headroom_and_shows_progress() {
+    needs_plain_build
+    SHELL=$BASH script -qec "ulimit -d 8192 && '$BUILD/bin/papi_mem_info' --measure --json >report" /dev/null >terminal
+    jq -e '.measured.footprint <= 4 * 1024 * 1024' report
+    grep -q 'Measuring 100%' terminal
+}
+
 run_cases

@@ -4,7 +4,6 @@
 
 #include "common/json.h"
 #include "papimem.h"
-#include "papimem_measure.h"
 
 /* These three exit with a complaint if they fail. */
 const papimem_measurement_t *measure_machine(void);

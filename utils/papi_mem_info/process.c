@@ -89,12 +89,21 @@ static void show_limit(const papimem_limit_t *limit, struct json *json)
         {"node_total", "Node's memory", limit->node_total},
         {"node_available", "  available", limit->node_available},
     };
+    const struct row others[] = {
+        {"throttle_limit", "Throttled above", limit->throttle_limit},
+        {"size_limit", "Address space (ulimit -v)", limit->size_limit},
+        {"heap_limit", "Heap and data (ulimit -d)", limit->heap_limit},
+    };
 
     if (json)
         pmm_json_begin_object(json, "limit");
     else
         puts("\nMemory limit");
     show_sizes(rows, sizeof rows / sizeof *rows, json);
+    /* These are seldom set, and the table has them only when they may explain the headroom. */
+    for (const struct row *row = others; row < others + sizeof others / sizeof *others; row++)
+        if (json || (row->value >= 0 && row->value != PAPIMEM_UNLIMITED))
+            show_sizes(row, 1, json);
     if (json)
         pmm_json_end_object(json);
 }

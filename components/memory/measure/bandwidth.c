@@ -1,7 +1,7 @@
 /* Bandwidth from one core. */
 #include "components/memory/measure/session.h"
 
-enum { ROUNDS = 5 };
+enum { ROUNDS = 12 };
 
 bool pmm_times_access(const struct session *session, enum access access, bool main_memory)
 {

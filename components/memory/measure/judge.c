@@ -61,7 +61,8 @@ static int verdict_on_step(const struct step *step, long long claimed, long long
 {
     if (claimed <= 0)
         return step->size_repeats ? PAPIMEM_NOT_COMPARED : PAPIMEM_TOO_NOISY;
-    if ((double)step->size > (double)(claimed + below) * (1 + TOLERANCE))
+    /* A cache that evicts at random rises gradually, and is half way up only well past its size. */
+    if ((double)step->flat_size > (double)(claimed + below) * (1 + TOLERANCE))
         return PAPIMEM_LARGER;
     if ((double)step->size >= (double)claimed * (1 - TOLERANCE))
         return PAPIMEM_AGREES;

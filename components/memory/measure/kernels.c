@@ -22,7 +22,7 @@
 
 /* Volatile, so that each access is one instruction that the compiler can neither drop nor merge. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and attributes. */
-#define KERNEL(name, word_t, attributes, ACCESS, finish)                                              \
+#define KERNEL(name, word_t, attributes, ACCESS)                                                      \
     attributes __attribute__((aligned(64))) static void name(char *start, size_t size, size_t passes) \
     {                                                                                                 \
         const word_t filling = (word_t){0} + FILLING;                                                 \
@@ -33,12 +33,11 @@
                 EIGHT_TIMES(ACCESS);                                                                  \
             }                                                                                         \
         }                                                                                             \
-        finish;                                                                                       \
     }
 
-#define KERNELS(suffix, word_t, attributes)           \
-    KERNEL(load_##suffix, word_t, attributes, LOAD, ) \
-    KERNEL(store_##suffix, word_t, attributes, STORE, )
+#define KERNELS(suffix, word_t, attributes)         \
+    KERNEL(load_##suffix, word_t, attributes, LOAD) \
+    KERNEL(store_##suffix, word_t, attributes, STORE)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef unsigned long __attribute__((may_alias)) plain_word_t;
@@ -54,16 +53,16 @@ typedef long long __attribute__((vector_size(64), may_alias)) avx512_word_t;
 #define AVX2   __attribute__((target("avx2")))
 #define AVX512 __attribute__((target("avx512f")))
 
+/* No fence follows: nothing reads what they store, and one for each slice would cost 4%. */
 #define SSE2_BYPASS(index) __asm__ volatile("movntdq %1, %0" : "=m"(words[index]) : "x"(filling))
 #define AVX_BYPASS(index)  __asm__ volatile("vmovntdq %1, %0" : "=m"(words[index]) : "x"(filling))
-#define FENCE              __asm__ volatile("sfence" : : : "memory")
 
 KERNELS(sse2, sse2_word_t, SSE2)
 KERNELS(avx2, avx2_word_t, AVX2)
 KERNELS(avx512, avx512_word_t, AVX512)
-KERNEL(bypass_sse2, sse2_word_t, SSE2, SSE2_BYPASS, FENCE)
-KERNEL(bypass_avx2, avx2_word_t, AVX2, AVX_BYPASS, FENCE)
-KERNEL(bypass_avx512, avx512_word_t, AVX512, AVX_BYPASS, FENCE)
+KERNEL(bypass_sse2, sse2_word_t, SSE2, SSE2_BYPASS)
+KERNEL(bypass_avx2, avx2_word_t, AVX2, AVX_BYPASS)
+KERNEL(bypass_avx512, avx512_word_t, AVX512, AVX_BYPASS)
 
 /* Bits of CPUID leaves 1 and 7, and the registers that XCR0 says the system saves (Intel SDM, volume 1, 14.3, 15.2). */
 enum { EDX_SSE2 = 1 << 26, ECX_OSXSAVE = 1 << 27, EBX_AVX2 = 1 << 5, EBX_AVX512F = 1 << 16 };

@@ -5,6 +5,7 @@
 #define SMALL_SIZE (6 * MIB_BYTES)
 
 enum { LEAST_ROUNDS = 2, MOST_ROUNDS = 5, SMALL_ROUNDS = 3, TLB_ROUNDS = 6, LINE_ROUNDS = 6 };
+enum { PLACE_UNIT = 2 * MIB_BYTES };
 
 /* Past this, further rounds are not worth the wait. */
 static const long long PATIENCE_NS = 900000000;
@@ -12,6 +13,7 @@ static const long long PATIENCE_NS = 900000000;
 struct timed_curve {
     struct curve *curve;
     struct best_times times[MAX_POINTS];
+    size_t turns[MAX_POINTS];
 };
 
 static void keep_point(struct timed_curve *timed, size_t index, double latency)
@@ -27,6 +29,10 @@ static void time_point(const struct session *session, struct timed_curve *timed,
     struct walk walk = pmm_line_walk(&session->arena, &session->plan, size);
     bool beyond_caches = size >= 128 * MIB_BYTES && pmm_is_main_memory(size, session->plan.last_cache);
 
+    /* Each turn is on other pages, since some fall unevenly into a cache's sets and make it seem smaller. */
+    size_t room = ((size_t)size + PLACE_UNIT - 1) / PLACE_UNIT * PLACE_UNIT;
+    if (room <= session->arena.size)
+        walk.start += timed->turns[index]++ % (session->arena.size / room) * room;
     keep_point(timed, index, pmm_time_walk(&walk, beyond_caches ? 0 : 1));
 }
 

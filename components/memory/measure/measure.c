@@ -15,6 +15,24 @@ static void fail_to_read(struct failure *failure, int result, const char *what)
     pmm_fail(failure, result, what, has_errno ? strerror(errno) : "the system gives no answer");
 }
 
+static long long less_if_known(long long room, long long limit, long long used)
+{
+    return limit >= 0 && used >= 0 && limit - used < room ? (limit > used ? limit - used : 0) : room;
+}
+
+/* Where the headroom is unknown, as in a container that hides its limit, the other bounds still hold. */
+static long long known_room(const papimem_limit_t *limit)
+{
+    papimem_process_t process;
+    long long room = less_if_known(less_if_known(LLONG_MAX, limit->headroom, 0), limit->node_available, 0);
+
+    if (limit->headroom < 0 && papimem_get_process(0, PAPIMEM_SIZES, &process) == PAPI_OK) {
+        room = less_if_known(room, limit->size_limit, process.size);
+        room = less_if_known(room, limit->heap_limit, process.heap);
+    }
+    return less_if_known(room, limit->headroom < 0 ? limit->throttle_limit : PAPIMEM_UNKNOWN, limit->usage);
+}
+
 /* Half of the headroom, as the rest of the program goes on allocating meanwhile. */
 static long long find_budget(struct session *session)
 {
@@ -23,9 +41,9 @@ static long long find_budget(struct session *session)
     int result = papimem_get_limit(0, &limit);
     char cause[128];
 
-    if (result == PAPI_OK && limit.headroom >= 0 && limit.headroom / 2 < budget)
-        budget = limit.headroom / 2;
-    else if (result != PAPI_OK && result != PAPI_ENOSUPP)
+    if (result == PAPI_OK)
+        budget = less_if_known(budget, known_room(&limit) / 2, 0);
+    else if (result != PAPI_ENOSUPP)
         fail_to_read(&session->failure, result, "reading the headroom");
     if (budget < LEAST_BUDGET) {
         snprintf(cause, sizeof cause, "it needs %lld KiB of memory, and may take only %lld KiB",

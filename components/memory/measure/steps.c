@@ -24,22 +24,34 @@ static void lower_envelope(const struct curve *curve, bool second_best, double *
     }
 }
 
-static size_t middle(struct plateau plateau)
+/* Two thirds along, on a logarithmic scale: near its start, the level below still serves some of the loads. */
+static size_t typical_point(const struct curve *curve, size_t first, size_t last)
 {
-    return (plateau.first + plateau.last) / 2;
+    double cube =
+        (double)curve->points[first].size * (double)curve->points[last].size * (double)curve->points[last].size;
+
+    for (; first < last; first++) {
+        double size = (double)curve->points[first + 1].size;
+        if (size * size * size > cube)
+            break;
+    }
+    return first;
 }
 
+/* Most of its own timings must lie on it, since the envelope makes a flat stretch out of any one lucky timing. */
 static bool longest_plateau(const struct curve *curve, const double *latencies, const bool *taken, struct plateau *best)
 {
     double longest = 0;
 
     for (size_t first = 0; first < curve->count; first++) {
+        size_t on_it = 0;
         for (size_t last = first; last < curve->count && !taken[last]; last++) {
             double span = (double)curve->points[last].size / (double)curve->points[first].size;
-            if (latencies[last] > latencies[first] * FLAT || span <= longest)
+            on_it += curve->points[last].latency_ns <= latencies[first] * FLAT;
+            if (latencies[last] > latencies[first] * FLAT || on_it * 2 <= last - first + 1 || span <= longest)
                 continue;
             longest = span;
-            *best = (struct plateau){first, last, latencies[(first + last) / 2]};
+            *best = (struct plateau){first, last, latencies[typical_point(curve, first, last)]};
         }
     }
     return longest >= LEAST_SPAN;
@@ -109,9 +121,11 @@ struct steps pmm_find_steps(const struct curve *curve, double least_rise)
         long long size = crossing(curve, best, half_way);
         steps.steps[steps.count] = (struct step){
             .size = size,
+            .flat_size = curve->points[plateau->last].size,
             .latency_ns = plateau[0].latency,
             .next_latency_ns = plateau[1].latency,
-            .latency_repeats = second[middle(*plateau)] <= plateau->latency * (1 + SETTLED_SPREAD),
+            .latency_repeats =
+                second[typical_point(curve, plateau->first, plateau->last)] <= plateau->latency * (1 + SETTLED_SPREAD),
             .size_repeats = crossing(curve, second, half_way) >= size - size / 5,
         };
     }

@@ -5,7 +5,6 @@
 #include <stdbool.h>
 
 #include "papimem.h"
-#include "papimem_measure.h"
 
 enum { MAX_POINTS = 192, MAX_STEPS = 6 };
 
@@ -20,8 +19,9 @@ struct curve {
 
 /* A plateau, and the rise that ends it. */
 struct step {
-    long long size;    /* where latency is half way up, on a logarithmic scale */
-    double latency_ns; /* on the plateau */
+    long long size;      /* where latency is half way up, on a logarithmic scale */
+    long long flat_size; /* where the plateau ends */
+    double latency_ns;   /* on the plateau */
     double next_latency_ns;
     bool latency_repeats;
     bool size_repeats; /* the second best timings put the rise at much the same size */
