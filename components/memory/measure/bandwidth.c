@@ -1,7 +1,7 @@
 /* Bandwidth from one core. */
 #include "components/memory/measure/session.h"
 
-enum { ROUNDS = 12 };
+enum { LEAST_ROUNDS = 4, ROUNDS = 12 };
 
 bool pmm_times_access(const struct session *session, enum access access, bool main_memory)
 {
@@ -66,7 +66,8 @@ void pmm_measure_one_core(struct session *session)
     struct stream_times times[MAX_LEVELS] = {0};
 
     for (int round = 0; round < ROUNDS && pmm_announce(session, "bandwidth of one core", 0.1 / ROUNDS); round++)
-        pmm_run_on_first(session, time_round, times);
+        if (round < LEAST_ROUNDS || pmm_has_time(session))
+            pmm_run_on_first(session, time_round, times);
     for (size_t i = 0; i < session->result->shown.level_count; i++) {
         session->result->levels[i].one_core = pmm_bandwidth_of(&times[i]);
         session->result->levels[i].disturbed |= !pmm_streams_repeat(&times[i]);

@@ -7,9 +7,6 @@
 enum { LEAST_ROUNDS = 2, MOST_ROUNDS = 5, SMALL_ROUNDS = 3, TLB_ROUNDS = 6, LINE_ROUNDS = 6 };
 enum { PLACE_UNIT = 2 * MIB_BYTES };
 
-/* Past this, further rounds are not worth the wait. */
-static const long long PATIENCE_NS = 900000000;
-
 struct timed_curve {
     struct curve *curve;
     struct best_times times[MAX_POINTS];
@@ -105,11 +102,10 @@ void pmm_measure_latencies(struct session *session)
     pmm_locate_area(&session->arena, PAPIMEM_UNKNOWN);
     session->result->shown.huge_pages = session->arena.huge;
 
-    long long began = pmm_now();
     pmm_plan_cache_curve(&session->plan, timed.curve);
     session->share = (struct cpu_share){0};
     for (int round = 0; round < MOST_ROUNDS && pmm_announce(session, "latency", 0.45 / MOST_ROUNDS); round++)
-        if (round < LEAST_ROUNDS || pmm_now() - began < PATIENCE_NS)
+        if (round < LEAST_ROUNDS || pmm_has_time(session))
             pmm_run_on_first(session, time_cache_round, &timed);
     if (session->failure.result == PAPI_OK)
         find_levels(session);

@@ -75,8 +75,8 @@ static bool prepare(struct session *session)
 static void run_stages(struct session *session)
 {
     papimem_measurement_t *shown = &session->result->shown;
-    long long began = pmm_now();
 
+    session->began = pmm_now();
     pmm_measure_line_size(session);
     pmm_measure_tlbs(session);
     pmm_measure_latencies(session);
@@ -88,7 +88,7 @@ static void run_stages(struct session *session)
 
     shown->cpu = session->moved ? PAPIMEM_UNKNOWN : pmm_next_cpu(&session->plan.cpus, 0);
     shown->cpu_count = session->plan.cpu_count;
-    shown->seconds = (double)(pmm_now() - began) / 1e9;
+    shown->seconds = (double)(pmm_now() - session->began) / 1e9;
     pmm_copy_text(session->result->kernel, sizeof session->result->kernel, session->kernels->name);
 }
 

@@ -6,6 +6,7 @@
 #include "substrate/measure.h"
 
 enum { STACK_SIZE = 256 * 1024 };
+static const double PATIENCE_NS = 2.4e9;
 
 bool pmm_announce(struct session *session, const char *stage, double part)
 {
@@ -16,6 +17,11 @@ bool pmm_announce(struct session *session, const char *stage, double part)
         pmm_fail(&session->failure, PAPI_ENOTRUN, "", "the caller stopped it");
     session->done += part;
     return session->failure.result == PAPI_OK;
+}
+
+bool pmm_has_time(const struct session *session)
+{
+    return (double)(pmm_now() - session->began) < session->done * PATIENCE_NS;
 }
 
 static int create_small(pthread_t *thread, void *(*run)(void *), void *context)

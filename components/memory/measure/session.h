@@ -20,10 +20,14 @@ struct session {
     struct cpu_share share; /* of the stage under way */
     bool moved;             /* a thread could not be held on its CPU */
     double done;
+    long long began;
 };
 
 /* Tells the caller that a stage begins which takes that part of the whole. False once the session has failed. */
 bool pmm_announce(struct session *session, const char *stage, double part);
+
+/* Whether the session is on course for its time, so that rounds beyond the least are worth the wait. */
+bool pmm_has_time(const struct session *session);
 
 /* Runs `work` in a new thread on that CPU, and waits for it. Does nothing once the session has failed. */
 void pmm_run_on(struct session *session, int cpu, void (*work)(struct session *, void *context), void *context);

@@ -9,7 +9,7 @@
 #include "substrate/measure.h"
 
 enum { ROUNDS = 4, MOST_RUNS = 5, MAX_TASKS = MAX_LEVELS * ACCESS_COUNT, MAX_WINDOWS = ROUNDS * MAX_TASKS };
-enum { SAMPLES_PER_WINDOW = 50, NAP_NS = 200000, NAP_AFTER_NS = 20000000, PATIENCE_NS = 400000000 };
+enum { SAMPLES_PER_WINDOW = 50, NAP_NS = 200000, NAP_AFTER_NS = 20000000 };
 
 struct task {
     size_t level;
@@ -209,10 +209,9 @@ static void time_tasks(struct session *session, struct team *team, struct teamma
 {
     papimem_measured_level_t *levels = session->result->levels;
     struct stream_times times[MAX_LEVELS] = {0};
-    long long began = pmm_now();
     int runs = 0;
 
-    while (team->task_count > 0 && runs < MOST_RUNS && (runs == 0 || pmm_now() - began < PATIENCE_NS) &&
+    while (team->task_count > 0 && runs < MOST_RUNS && (runs == 0 || pmm_has_time(session)) &&
            run_team(session, team, members)) {
         add_up(team, members, times);
         drop_settled_tasks(team, times);
