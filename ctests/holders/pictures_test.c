@@ -95,7 +95,7 @@ TEST(an_overwritten_table_gives_a_recording_that_reads)
         struct pictures *pictures = NULL;
 
         memcpy(table->magic, STACK_TABLE_MAGIC, sizeof table->magic);
-        table->head = (struct table_head){(uintptr_t)table, 1, 1, 0, 4, 200, 100, round ? 100 : UINT32_MAX};
+        table->head = (struct table_head){(uintptr_t)table, 1, 1, 0, 0, 4, 200, 100, round ? 100 : UINT32_MAX, 0};
         for (size_t i = 0; i < 4096; i++)
             ((uint32_t *)parts[i % 4])[i / 4] = (uint32_t)random_below(&seed, 1ULL << random_below(&seed, 33));
         holders_begin(holders, 0, read_back, &pictures);

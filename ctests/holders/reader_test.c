@@ -79,7 +79,7 @@ TEST(the_picture_that_the_process_kept_shows_a_peak_between_samples)
 TEST(what_came_after_the_last_picture_is_in_the_new_block_and_marked)
 {
     struct peak_holders found =
-        of_one_process("held 0 0 600 9000 0\npicture 0 10 2\nheld 0 1 0 500 0\npicture 0 20 4\n", 1000, 20);
+        of_one_process("held 0 0 600 9000 0\npicture 0 10 2\nheld 0 1 0 500 0 500\npicture 0 20 4\n", 1000, 20);
 
     assert_holder(&found.holders[0], "build (mesh.cpp:18) < main", 600, 0);
     assert_holder(&found.holders[1], "solve (mesh.cpp:25) < main", 400, 400);
@@ -175,6 +175,7 @@ TEST(holders_add_up_to_the_peak_whatever_the_pictures_say)
             record.resident = any_size(&seed);
             record.allocated = any_size(&seed) - 1;
             record.shared = any_size(&seed);
+            record.unseen = any_size(&seed) - 1;
             assert_null(read_holder_record(&pictures, 0, 0, &record));
         }
         struct peak_holders found = find_peak_holders(pictures, &node);

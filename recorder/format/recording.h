@@ -31,7 +31,7 @@ enum record_kind {
     RECORD_MISSED,  /* resident process region */
 
     /* What holds the memory; recorder/holders/ writes and reads these. */
-    RECORD_HELD,    /* process holder resident allocated shared */
+    RECORD_HELD,    /* process holder resident allocated shared unseen */
     RECORD_PICTURE, /* process time type */
     RECORD_HOLDER,  /* number type name frame */
     RECORD_FRAME,   /* number parent code */
@@ -55,7 +55,7 @@ struct record {
     long long region, calls, exact;
     long long resident, share, limit, headroom, total, polled;
     long long number, value;
-    long long type, name, module, offset, code, depth, function, file, line, frame, holder, allocated, shared;
+    long long type, name, module, offset, code, depth, function, file, line, frame, holder, allocated, shared, unseen;
     const char *text;
 };
 

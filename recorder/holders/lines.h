@@ -11,8 +11,8 @@ enum picture_type {
     PICTURE_WITHOUT_SAMPLER, /* stacks were asked for */
     PICTURE_WITH_STACKS,
     /* In these two only the stacks are new, and the rest is as it was last measured. */
-    PICTURE_OF_OWN_PEAK, /* which the process kept, as it released a block */
-    PICTURE_AT_END,      /* its blocks may have been filled further than it knew */
+    PICTURE_OF_OWN_PEAK, /* which the process kept, as it released a block or exited */
+    PICTURE_AT_END,      /* it was killed, and its blocks may have been filled further than it knew */
 };
 
 /* The most functions that are inlined at one place. */

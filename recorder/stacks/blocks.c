@@ -21,8 +21,7 @@ _Atomic uint32_t block_filter[FILTER_BITS / 32];
 static struct block_indexes {
     uint32_t chains[CHAINS];
     struct block_details {
-        uint64_t allocated;
-        uint64_t resident;
+        struct stack_bytes bytes;
         uint32_t next;           /* in its chain, or among the free entries */
         uint32_t unfilled_place; /* from 1, or 0 once all of it has been seen resident */
     } details[TABLE_BLOCKS];
@@ -57,7 +56,7 @@ static void count_samples(int change)
     atomic_store_explicit(&live_samples, sampled_block_count() + (unsigned)change, memory_order_relaxed);
 }
 
-static void change_stack(uint32_t number, int64_t allocated, int64_t resident)
+static void change_stack(uint32_t number, struct stack_bytes change)
 {
     struct table_stack *stack = &own_table->stacks[number];
 
@@ -65,9 +64,10 @@ static void change_stack(uint32_t number, int64_t allocated, int64_t resident)
         stack->at_peak = stack->now;
         stack->peak_number = own_table->head.peak_number;
     }
-    stack->now.allocated += allocated;
-    stack->now.resident += resident;
-    totals.resident += resident;
+    stack->now.allocated += change.allocated;
+    stack->now.resident += change.resident;
+    stack->now.unseen += change.unseen;
+    totals.resident += change.resident;
     PUBLISH(stacks[number]);
 }
 
@@ -109,11 +109,12 @@ void look_at_all_blocks(void)
     for (uint32_t place = totals.unfilled_count; place-- > 0;) {
         const struct table_block *block = &own_table->blocks[indexes->unfilled[place]];
         struct block_details *details = &indexes->details[indexes->unfilled[place]];
-        uint64_t resident = (uint64_t)(resident_part(block) * (double)block->weight);
+        int64_t resident = (int64_t)(resident_part(block) * (double)block->weight);
 
-        change_stack(block->stack, 0, (int64_t)(resident - details->resident));
-        details->resident = resident;
-        if (resident >= block->weight - block->weight / 256)
+        change_stack(block->stack, (struct stack_bytes){0, resident - details->bytes.resident, -details->bytes.unseen});
+        details->bytes.resident = resident;
+        details->bytes.unseen = 0;
+        if ((uint64_t)resident >= block->weight - block->weight / 256)
             stop_looking_at(details);
     }
 }
@@ -195,12 +196,13 @@ static void index_block(uint32_t number)
         set_filter(block->address, true);
         count_samples(1);
     }
-    details->resident = block->is_mapping || block->size >= SMALLEST_WEIGHED_BLOCK ? 0 : block->weight;
-    details->unfilled_place = details->resident ? 0 : ++totals.unfilled_count;
+    details->bytes.unseen = block->is_mapping || block->size >= SMALLEST_WEIGHED_BLOCK ? (int64_t)block->weight : 0;
+    details->bytes.resident = (int64_t)block->weight - details->bytes.unseen;
+    details->unfilled_place = details->bytes.unseen ? ++totals.unfilled_count : 0;
     if (details->unfilled_place)
         indexes->unfilled[details->unfilled_place - 1] = number;
     totals.weight += (int64_t)block->weight;
-    change_stack(block->stack, (int64_t)details->allocated, (int64_t)details->resident);
+    change_stack(block->stack, details->bytes);
 }
 
 static void free_entry(uint32_t number)
@@ -215,14 +217,15 @@ static void free_entry(uint32_t number)
 static struct sample drop_block(uint32_t number)
 {
     struct block_details *details = &indexes->details[number];
-    struct sample sample = {own_table->blocks[number], details->allocated};
+    struct sample sample = {own_table->blocks[number], (uint64_t)details->bytes.allocated};
 
     look_before_change(sample.block.weight);
     keep_peak();
     if (details->unfilled_place)
         stop_looking_at(details);
     totals.weight -= (int64_t)sample.block.weight;
-    change_stack(sample.block.stack, -(int64_t)details->allocated, -(int64_t)details->resident);
+    change_stack(sample.block.stack,
+                 (struct stack_bytes){-details->bytes.allocated, -details->bytes.resident, -details->bytes.unseen});
     free_entry(number);
     return sample;
 }
@@ -263,7 +266,7 @@ void add_block(const struct sample *sample)
     if (number == TABLE_BLOCKS)
         return;
     totals.first_free = totals.first_free ? indexes->details[number].next : 0;
-    indexes->details[number].allocated = sample->allocated;
+    indexes->details[number].bytes.allocated = (int64_t)sample->allocated;
     own_table->blocks[number] = sample->block;
     PUBLISH(blocks[number]);
     if (number == own_table->head.block_count) {

@@ -167,6 +167,8 @@ __attribute__((destructor)) static void look_before_exit(void)
         return;
     lock_tables();
     look_at_all_blocks();
+    own_table->head.has_exited = true;
+    PUBLISH(head.has_exited);
     unlock_tables();
     leave_sampler(saved_errno);
 }

@@ -29,6 +29,7 @@ struct table_frame {
 struct stack_bytes {
     int64_t allocated;
     int64_t resident; /* when the process last looked */
+    int64_t unseen;   /* in blocks that it has not looked at yet */
 };
 
 struct table_stack {
@@ -51,10 +52,12 @@ struct table_head {
     int64_t peak_time;       /* nanoseconds of CLOCK_MONOTONIC */
     uint32_t peak_number;    /* rises when a block is released at a new high of the resident bytes */
     uint32_t allocator_maps; /* malloc is not libc's, so any anonymous mapping may be its own */
+    uint32_t has_exited;     /* and looked at all its blocks then */
     uint32_t module_count;
     uint32_t frame_count;
     uint32_t stack_count;
     uint32_t block_count;
+    uint32_t padding;
 };
 
 struct stack_table {

@@ -205,6 +205,7 @@ HOLDER fragments(void)
 static void *use_stack(void *unused)
 {
     memset(kept = __builtin_alloca(6 * MIB), 1, 6 * MIB);
+    kept = NULL;
     usleep(300000);
     return unused;
 }

@@ -89,6 +89,7 @@ static void write_derived(struct holders *holders, struct subject *subject, enum
     if (!subject->lacks_sampler && derive_picture(&holders->names, subject, type, &picture)) {
         long long time =
             type == PICTURE_OF_OWN_PEAK ? time_of(holders, head_of_table(subject).peak_time) : now(holders);
+        type = head_of_table(subject).has_exited ? PICTURE_OF_OWN_PEAK : type;
         write_picture(&holders->names, subject, &picture, type, lesser(time, now(holders)));
     }
     free(picture.holdings);

@@ -194,7 +194,7 @@ static void add_anonymous(struct measurement *measurement, struct picture *pictu
         snprintf(name, sizeof name, area->is_named ? "%s (static)" : "static data of %s",
                  area->is_named ? area->name : base_name(area->name));
         add_holding(picture, (struct holding){holder_number(measurement->names, HOLDER_STATIC, name, RECORD_NONE),
-                                              (long long)bytes, (long long)(area->end - area->start), 0});
+                                              (long long)bytes, (long long)(area->end - area->start), 0, 0});
     }
 }
 
@@ -213,7 +213,7 @@ static void add_kinds(struct measurement *measurement, struct picture *picture)
     for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++) {
         if (bytes[kind] >= 1)
             add_holding(picture, (struct holding){holder_number(measurement->names, kind, NULL, RECORD_NONE),
-                                                  (long long)bytes[kind], RECORD_NONE, 0});
+                                                  (long long)bytes[kind], RECORD_NONE, 0, 0});
     }
 }
 
@@ -227,6 +227,7 @@ static bool weigh_and_add(struct measurement *measurement, struct picture *pictu
 
         add_range(measurement, area->start, area->end,
                   area->kind == HOLDER_THREAD_STACKS && area->end - area->start <= LARGEST_COUNTED_STACK);
+        measurement->ranges[i].is_file = area->path;
     }
     place_blocks(measurement, tallies);
     bool is_read = weigh_ranges(process->pid, measurement->ranges, measurement->range_count, measurement->spacing,

@@ -28,6 +28,7 @@ static void join_holdings(struct picture *picture)
         struct holding *joined = &picture->holdings[count - 1];
         joined->resident += next->resident;
         joined->shared += next->shared;
+        joined->unseen += next->unseen;
         joined->allocated = joined->allocated < 0 ? RECORD_NONE : joined->allocated + next->allocated;
     }
     picture->count = count;
@@ -45,7 +46,8 @@ static void write_holding(struct holder_names *names, const struct subject *subj
                                   .holder = holding.holder,
                                   .resident = holding.resident,
                                   .allocated = holding.allocated,
-                                  .shared = holding.shared},
+                                  .shared = holding.shared,
+                                  .unseen = holding.unseen},
                  names->context);
 }
 
@@ -66,7 +68,7 @@ void write_picture(struct holder_names *names, struct subject *subject, struct p
         const struct holding *same =
             passed < subject->written.count && old[passed].holder == new->holder ? &old[passed++] : NULL;
         if (same && is_near(same->resident, new->resident) && is_near(same->allocated, new->allocated) &&
-            is_near(same->shared, new->shared))
+            is_near(same->shared, new->shared) && is_near(same->unseen, new->unseen))
             *new = *same;
         else
             write_holding(names, subject, *new);

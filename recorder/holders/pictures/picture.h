@@ -11,6 +11,7 @@ struct holding {
     long long resident;
     long long allocated; /* or RECORD_NONE */
     long long shared;    /* the part of a file's that other processes map too */
+    long long unseen;    /* in PICTURE_AT_END, the part of a stack's blocks that the process had not looked at */
 };
 
 /* A holder may be in it several times, until it is written. */

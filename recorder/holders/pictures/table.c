@@ -79,11 +79,13 @@ void add_stack_holdings(struct holder_names *names, struct subject *subject, con
         total += sound_bytes(bytes[i].resident);
     for (size_t i = 0; i < count; i++) {
         struct holding holding = {.resident = sound_bytes(bytes[i].resident),
-                                  .allocated = sound_bytes(bytes[i].allocated)};
+                                  .allocated = sound_bytes(bytes[i].allocated),
+                                  .unseen = sound_bytes(bytes[i].unseen)};
 
         if (i == 0 || greater(holding.resident, holding.allocated) < smallest_holding(total)) {
             small.resident += holding.resident;
             small.allocated += holding.allocated;
+            small.unseen += holding.unseen;
             continue;
         }
         long long frame = recorded_frame(names, subject, subject->table->stacks[i].frame);
@@ -127,6 +129,7 @@ bool derive_picture(struct holder_names *names, struct subject *subject, enum pi
 
         /* A later number is that of a peak which has come while we read. */
         bytes[i] = at_peak && stack.peak_number >= head.peak_number ? stack.at_peak : stack.now;
+        bytes[i].unseen = at_peak ? 0 : bytes[i].unseen;
         allocated += sound_bytes(bytes[i].allocated);
     }
     subject->written_peak = at_peak ? head.peak_number : subject->written_peak;

@@ -36,7 +36,8 @@ static void plan_part(struct window_plan *plan, struct weighed_range *range, uin
     count = count < WINDOWS_PER_RANGE ? count : WINDOWS_PER_RANGE;
     uint64_t step = (end - start) / count / window * window;
     if (step <= CHEAP_PAGES * plan->page) {
-        add_window(plan, range, (papimem_range_t){start, end}, 1);
+        /* A whole mapping might be looked up in smaps, for which the kernel walks all the others too. */
+        add_window(plan, range, (papimem_range_t){start, end - (end - start > 1)}, 1);
         return;
     }
     for (; count > 0; count--, start += step) {
@@ -58,7 +59,8 @@ static int take_window(size_t index, const papimem_residency_t *residency, void 
     return 0;
 }
 
-bool weigh_ranges(pid_t pid, struct weighed_range *ranges, size_t count, uint64_t spacing, uint64_t resident)
+static bool weigh_some(pid_t pid, struct weighed_range *ranges, size_t count, uint64_t spacing, uint64_t resident,
+                       bool files)
 {
     struct window_plan plan = {.page = (uint64_t)getpagesize()};
 
@@ -68,14 +70,23 @@ bool weigh_ranges(pid_t pid, struct weighed_range *ranges, size_t count, uint64_
             /* What is larger than the process is a reservation, and those fill from the front. */
             uint64_t front_end = range->end - range->start > 2 * resident ? range->start + resident : range->end;
 
+            if (range->is_file != files)
+                continue;
             plan_part(&plan, range, range->start, front_end, range->is_sparse ? plan.page : spacing);
             plan_part(&plan, range, front_end, range->end, range->is_sparse ? plan.page : 8 * spacing);
         }
         fits = plan.count <= MOST_WINDOWS + 2 * count || spacing > UINT64_MAX / 32;
     }
-    int result = papimem_walk_residency(pid, plan.windows, plan.count, PAPIMEM_WITH_SHARED | PAPIMEM_WITH_SWAPPED,
-                                        take_window, &plan);
+    int result = papimem_walk_residency(pid, plan.windows, plan.count,
+                                        PAPIMEM_WITH_SHARED | (files ? 0 : PAPIMEM_WITH_SWAPPED), take_window, &plan);
     free(plan.windows);
     free(plan.uses);
     return result == PAPI_OK;
+}
+
+/* What is swapped out of a file on a network is in smaps alone. */
+bool weigh_ranges(pid_t pid, struct weighed_range *ranges, size_t count, uint64_t spacing, uint64_t resident)
+{
+    return weigh_some(pid, ranges, count, spacing, resident, false) &&
+           weigh_some(pid, ranges, count, spacing, resident, true);
 }

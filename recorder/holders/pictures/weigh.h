@@ -9,6 +9,7 @@
 struct weighed_range {
     uint64_t start;
     uint64_t end;
+    bool is_file;
     bool is_sparse;   /* so that it is quicker to count than to sample */
     double exclusive; /* resident or swapped */
     double shared;

@@ -21,6 +21,7 @@ struct held_bytes {
     long long resident;
     long long allocated;
     long long shared;
+    long long unseen;
 };
 
 struct recorded_holder {

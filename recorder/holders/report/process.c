@@ -211,19 +211,21 @@ static long long room_in(const struct held_bytes *bytes)
     return bytes->allocated < 0 ? RECORD_NUMBER_LIMIT : greater(bytes->allocated - bytes->resident, 0);
 }
 
-/* What has been allocated since the picture in the scratch, and is not known to be filled. */
+/* What has been allocated since the picture in the scratch, and may have been filled unseen. */
 static long long new_room(const struct pictured_at_peak *pictured, const struct process_holding *holding)
 {
-    if (kind_of(pictured, holding->holder) != HOLDER_ALLOCATION)
-        return 0;
-    return lesser(room_in(&holding->bytes),
-                  greater(holding->bytes.allocated - pictured->scratch[holding->holder].allocated, 0));
+    long long added = greater(holding->bytes.allocated - pictured->scratch[holding->holder].allocated, 0);
+
+    return lesser(lesser(room_in(&holding->bytes), holding->bytes.unseen), added);
 }
 
 /* How much a holder that can grow further has grown since the picture in the scratch. */
 static long long open_growth(const struct pictured_at_peak *pictured, const struct process_holding *holding)
 {
     if (kind_of(pictured, holding->holder) == HOLDER_FILE || room_in(&holding->bytes) <= holding->bytes.resident / 128)
+        return 0;
+    if (kind_of(pictured, holding->holder) == HOLDER_ALLOCATION &&
+        pictured->history->pictures[pictured->chosen].type == PICTURE_OF_OWN_PEAK)
         return 0;
     return greater(holding->bytes.resident - pictured->scratch[holding->holder].resident, 0);
 }
@@ -238,10 +240,10 @@ static long long share_out(const struct pictured_at_peak *pictured, struct proce
 
     fill_scratch(pictured, earlier_count);
     for (size_t i = 0; i < held->count; i++)
-        claims = add_bytes(claims, claim(pictured, &held->holdings[i]));
+        claims = add_bytes(claims, lesser(claim(pictured, &held->holdings[i]), gap));
     for (size_t i = 0; i < held->count && claims > 0; i++) {
         struct process_holding *holding = &held->holdings[i];
-        long long own = claim(pictured, holding);
+        long long own = lesser(claim(pictured, holding), gap);
         long long part = lesser(lesser(scaled(gap, own, claims), reach * own), room_in(&holding->bytes));
 
         holding->bytes.resident += part;
@@ -279,12 +281,12 @@ struct process_holdings holdings_at_peak(const struct pictured_at_peak *pictured
     const struct recorded_picture *picture = &pictured->history->pictures[pictured->chosen];
     struct process_holdings held = holdings_after(pictured, pictured->chosen + 1);
     long long gap = pictured->process.anonymous - picture->anonymous;
-    bool is_last = pictured->chosen + 1 == pictured->history->count;
+    bool is_last_sight =
+        pictured->chosen + 1 == pictured->history->count && (peak_time == RECORD_NONE || picture->time <= peak_time);
 
     if (gap < 0)
         take_off_excess(pictured, &held, picture->anonymous);
-    else if (gap > picture->anonymous / 128 && is_last && (picture->type != PICTURE_OF_OWN_PEAK) &&
-             (picture->type == PICTURE_AT_END || peak_time == RECORD_NONE || picture->time <= peak_time))
+    else if (gap > picture->anonymous / 128 && (picture->type >= PICTURE_OF_OWN_PEAK || is_last_sight))
         fill_gap(pictured, &held, gap);
     return held;
 }
