@@ -17,7 +17,8 @@ const CHROMIUM_OPTIONS = [
     '--disable-component-update',
     '--disable-sync',
     '--hide-scrollbars',
-    '--host-resolver-rules=MAP * ~NOTFOUND',
+    '--remote-debugging-pipe',
+    '--host-resolver-rules=MAP * ^NOTFOUND',
     ...(process.getuid() === 0 ? ['--no-sandbox'] : []),
 ];
 

@@ -97,7 +97,7 @@ export const answerCases = {
         await open('unseen');
         assert.match((await figures(tab))[0], /300 MiB at an unknown time/);
         assert.deepEqual(await tab.texts('.peak circle'), []);
-        assert.match(await tab.text('#holders'), /what held it is unknown/);
+        assert.match(await tab.text('#holders'), /is unknown: no sample saw the peak/);
     },
 
     async 'names and commands stay text'(tab, open) {

@@ -121,7 +121,8 @@ export const run = {
     began: written.began,
     duration: Math.max(1000, largestOf(nodes, (node) => node.end).end),
     id: textOf('id'),
-    command: textOf('command'),
+    // Format 1 has only the commands of the processes.
+    command: textOf('command') || (processes[0]?.command ?? ''),
     jobName: textOf('jobName'),
     jobId: textOf('jobId'),
     stepId: textOf('stepId'),

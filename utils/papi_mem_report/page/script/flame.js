@@ -47,7 +47,7 @@ function layOut(chosen) {
     return boxes;
 }
 
-export function flameGraph(holders) {
+export function flameGraph(holders, isLowerBound) {
     const root = mergeStacks(holders);
     const graph = html('div', {
         class: 'frames',
@@ -57,8 +57,9 @@ export function flameGraph(holders) {
     const caption = html('p', { class: 'caption' });
     let boxes = [];
 
+    const sizeOf = (frame) => sizeText(frame.bytes, isLowerBound && frame === root);
     const whereIs = ({ file, lines }) => placeText(file, [...lines].sort((a, b) => a - b).join(', '));
-    const amount = (frame) => `${sizeText(frame.bytes)}, ${percentText(frame.bytes, root.bytes)}`;
+    const amount = (frame) => `${sizeOf(frame)}, ${percentText(frame.bytes, root.bytes)}`;
     const describe = (frame) =>
         fill(
             caption,
@@ -110,7 +111,7 @@ export function flameGraph(holders) {
         return html(
             'button',
             attributes,
-            html('span', {}, html('bdi', {}, frame.name), ' ', html('span', { class: 'aside' }, sizeText(frame.bytes))),
+            html('span', {}, html('bdi', {}, frame.name), ' ', html('span', { class: 'aside' }, sizeOf(frame))),
         );
     }
 

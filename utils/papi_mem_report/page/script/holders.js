@@ -76,6 +76,7 @@ function byProcess({ processes, peak }) {
 
 function holderDetails(holder) {
     const { stack, spread } = holder;
+    const stackCount = state.node.stacks.filter(({ name }) => name === holder.name).length;
     const calls = stack.map(({ name, file, line }) =>
         html('li', {}, html('bdi', {}, name), ' ', html('bdi', { class: 'aside' }, placeText(file, line))),
     );
@@ -83,6 +84,7 @@ function holderDetails(holder) {
         stack.length > 0 ? html('ol', { class: 'stack' }, calls) : html('pre', {}, holder.name),
         facts([
             ['Kind', lookOf(holder.kind).title],
+            ['Stacks', stackCount > 1 && `${stackCount} that differ further out; one is shown`],
             ['Resident', sizeText(holder.bytes)],
             ['Of that, inferred', holder.estimated > 0 && sizeText(holder.estimated)],
             ['Allocated', holder.allocated > 0 && sizeText(holder.allocated)],
@@ -140,7 +142,7 @@ function holderTable({ holders, peak }) {
     return table.element;
 }
 
-function stackPart({ stacks, withoutStacks }) {
+function stackPart({ stacks, withoutStacks, isLowerBound }) {
     const missing =
         withoutStacks > 0 &&
         html(
@@ -161,15 +163,14 @@ function stackPart({ stacks, withoutStacks }) {
         );
     }
     const coloured = stacks.map((holder) => ({ ...holder, colour: lookOf(holder.kind).colour }));
-    return [html('h3', {}, 'By call stack'), flameGraph(coloured), missing];
+    return [html('h3', {}, 'By call stack'), flameGraph(coloured, isLowerBound), missing];
 }
 
 function holdersOf(node) {
-    if (node.peakTime === null)
-        return html('p', { class: 'hint' }, 'No sample saw the peak, so what held it is unknown.');
     const bars = html('div', { class: 'breakdowns' }, byKind(node), byProcess(node));
     if (node.holders.some((holder) => holder.kind !== 'unexplained')) return [bars, holderTable(node), stackPart(node)];
-    return [bars, html('p', { class: 'hint' }, 'Which data held it is unknown: this recording does not say.')];
+    const why = node.peakTime === null ? 'no sample saw the peak' : 'this recording does not say';
+    return [bars, html('p', { class: 'hint' }, `Which data held it is unknown: ${why}.`)];
 }
 
 export function holdersSection() {
