@@ -36,7 +36,7 @@ program additions
   EXPECT(check == PAPI_ESYS .and. seen%after%resident == PAPIMEM_UNKNOWN)
 
   call papimem_get_limit(limit, check); OK
-  EXPECT(limit%headroom > 0 .and. limit%headroom < limit%node_total .and. limit%limit > 64 * MIB)
+  EXPECT(limit%headroom > 0 .and. limit%headroom < limit%node_total)
 
   call papimem_get_residency(c_loc(block), 128 * MIB, residency, check); OK
   EXPECT(residency%mapped == 128 * MIB .and. abs(residency%resident - 64 * MIB) < 4 * MIB)

@@ -4,6 +4,7 @@ import ctypes
 import json
 import os
 import re
+import resource
 import subprocess
 import unittest
 from pathlib import Path
@@ -38,7 +39,8 @@ class Calls(unittest.TestCase):
     def test_limit(self):
         limit = papimem.limit()
         self.assertEqual(limit.node_total, kernel_figure("/proc/meminfo", "MemTotal"))
-        self.assertTrue(0 < limit.headroom < limit.limit <= papimem.UNLIMITED)
+        self.assertTrue(0 < limit.headroom < limit.node_total)
+        self.assertEqual(limit.size_limit, resource.getrlimit(resource.RLIMIT_AS)[0] & papimem.UNLIMITED)
 
     def test_failures_name_their_cause(self):
         for call in papimem.process, papimem.resident, papimem.limit:
