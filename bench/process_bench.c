@@ -7,7 +7,7 @@
 #include "bench/bench.h"
 #include "papimem.h"
 
-enum { THREADS = 64, CALLS_PER_THREAD = 100 };
+enum { THREADS = 64, CALLS_PER_THREAD = 200 };
 
 typedef int (*dmem_t)(PAPI_dmem_info_t *);
 static dmem_t stock_dmem;
@@ -68,6 +68,37 @@ static double stock_in_threads(void)
     return in_threads(stock);
 }
 
+static double bare_pread_of_own_file(void)
+{
+    static _Thread_local int file;
+    static _Thread_local int calls;
+    char text[4096];
+
+    if (calls++ == 0)
+        file = open("/proc/self/status", O_RDONLY);
+    require(pread(file, text, sizeof text, 0) > 0);
+    require(calls < CALLS_PER_THREAD || close(file) == 0);
+    return WHOLE_CALL;
+}
+
+static double bare_preads_in_threads(void)
+{
+    return in_threads(bare_pread_of_own_file);
+}
+
+/* The least that any reader who keeps nothing must read, before the first file of a cgroup. */
+static double open_and_read_limit_files(void)
+{
+    static const char *const paths[] = {"/proc/thread-self/cgroup", "/proc/thread-self/mountinfo", "/proc/meminfo"};
+    char text[8192];
+
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        int file = open(paths[i], O_RDONLY);
+        require(read(file, text, sizeof text) > 0 && close(file) == 0);
+    }
+    return WHOLE_CALL;
+}
+
 static double limit(void)
 {
     papimem_limit_t figures;
@@ -86,6 +117,9 @@ int main(void)
     compare("PAPI_get_dmem_info", ours, "PAPI", stock);
     compare("PAPI_get_dmem_info", ours, "bare pread of status", bare_pread);
     compare("PAPI_get_dmem_info, 64 threads at once", ours_in_threads, "PAPI", stock_in_threads);
+    compare("PAPI_get_dmem_info, 64 threads at once", ours_in_threads, "bare pread, a file each",
+            bare_preads_in_threads);
     compare("papimem_get_limit", limit, "PAPI_get_dmem_info of PAPI", stock);
+    compare("papimem_get_limit", limit, "cgroup, mountinfo, meminfo", open_and_read_limit_files);
     return 0;
 }

@@ -120,6 +120,7 @@ static int read_sources(pid_t pid, unsigned sources, struct figures *figures)
         (sources & HUGE_SOURCE ? PAPIMEM_WITH_HUGE : 0) | (sources & NODES_SOURCE ? PAPIMEM_WITH_NODES : 0);
     int result = PAPI_OK;
 
+    figures->residency.node_count = PAPIMEM_UNKNOWN;
     if (groups & PAPIMEM_SIZES)
         groups &= ~PAPIMEM_RESIDENT;
     if (groups)

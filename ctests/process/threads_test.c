@@ -1,4 +1,5 @@
 /* Threads that call at once, and threads that end. */
+#include <fcntl.h>
 #include <grp.h>
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -35,9 +36,18 @@ static void read_from_many_threads(void)
 
 CHILD_TEST(many_at_once, ALWAYS)
 {
-    dmem();
     int descriptors = count_descriptors();
+
+    assert_int_equal(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
     read_from_many_threads();
+    /* Of the descriptors that they kept, the program closes some. */
+    for (int descriptor = 3; descriptor < 32; descriptor += 2) {
+        if (fcntl(descriptor, F_GETFD) == FD_CLOEXEC)
+            close(descriptor);
+    }
+    read_from_many_threads();
+    assert_true(count_descriptors() <= descriptors + 15);
+    PAPI_shutdown();
     assert_int_equal(count_descriptors(), descriptors);
 }
 

@@ -12,13 +12,22 @@
 #include "papi.h"
 #include "substrate/linux/epoch.h"
 
-#define SIGNATURE_MASK (O_ACCMODE | O_APPEND | O_DSYNC | O_NONBLOCK | O_NOFOLLOW)
+#define SIGNATURE_MASK (O_ACCMODE | O_APPEND | O_SYNC | O_NONBLOCK | O_NOFOLLOW | O_ASYNC)
 
 /* The low half of `traffic` counts the borrowers at work, the high half those that are done. */
 enum { BORROWER_DONE = 1 << 16 };
 
 /* How long a reader that can open nothing waits for its turn: a second. */
 enum { MOST_NAPS = 10000, NAP_NANOSECONDS = 100000 };
+
+/* Threads that find status taken keep further descriptors of it. Each has a signature of its own, so that none takes
+ * another's for its own after the program has closed them all. O_SYNC includes O_DSYNC. */
+#define SPARE(flags)                    \
+    {                                   \
+        .signature = O_APPEND | (flags) \
+    }
+#define SPARES(flags) \
+    SPARE(flags), SPARE((flags) | O_NONBLOCK), SPARE((flags) | O_NOFOLLOW), SPARE((flags) | O_NONBLOCK | O_NOFOLLOW)
 
 static struct kept {
     const char *name;
@@ -27,17 +36,21 @@ static struct kept {
     atomic_uint epoch;        /* of the process that the descriptor describes */
     atomic_uint holder_epoch; /* only the holder replaces the descriptor; nobody waits for it while open works */
     atomic_uint traffic;
-} files[KEPT_FILES] = {
+} files[] = {
     [KEPT_STATUS] = {.name = "status", .signature = O_APPEND | O_DSYNC | O_NONBLOCK},
     [KEPT_STATM] = {.name = "statm", .signature = O_APPEND | O_DSYNC | O_NOFOLLOW},
     [KEPT_MAPS] = {.name = "maps", .signature = O_APPEND | O_DSYNC | O_NONBLOCK | O_NOFOLLOW},
+    SPARES(O_SYNC),
+    SPARES(O_SYNC | O_ASYNC),
+    SPARES(O_DSYNC | O_ASYNC),
 };
+#define END_OF_FILES (files + sizeof files / sizeof *files)
 
 static atomic_bool detached;
 
 static bool try_hold(struct kept *kept, unsigned epoch)
 {
-    return atomic_exchange(&kept->holder_epoch, epoch) != epoch;
+    return atomic_load(&kept->holder_epoch) != epoch && atomic_exchange(&kept->holder_epoch, epoch) != epoch;
 }
 
 static void let_go(struct kept *kept)
@@ -137,10 +150,22 @@ static int read_as_holder(struct kept *kept, unsigned epoch, struct proc_reader 
     return pmm_with_live_path(0, reader, read_and_keep, kept);
 }
 
+static int read_spare(unsigned epoch, struct proc_reader *reader)
+{
+    for (struct kept *spare = files + KEPT_FILES; spare < END_OF_FILES; spare++) {
+        if (try_hold(spare, epoch)) {
+            int result = read_as_holder(spare, epoch, reader);
+            let_go(spare);
+            return result;
+        }
+    }
+    return pmm_read_proc(0, reader);
+}
+
 /* The kernel serialises the readers of one descriptor, so a contender opens its own while it can. */
 static int read_as_contender(struct kept *kept, unsigned epoch, struct proc_reader *reader, bool may_borrow)
 {
-    int result = pmm_read_proc(0, reader);
+    int result = kept == &files[KEPT_STATUS] ? read_spare(epoch, reader) : pmm_read_proc(0, reader);
 
     if (!out_of_descriptors(result))
         return result;
@@ -195,7 +220,7 @@ __attribute__((destructor)) void pmm_close_kept_files(void)
     unsigned epoch = pmm_linux_epoch();
 
     atomic_store(&detached, true);
-    for (struct kept *kept = files; kept < files + KEPT_FILES; kept++) {
+    for (struct kept *kept = files; kept < END_OF_FILES; kept++) {
         if (try_hold(kept, epoch)) {
             drop(kept);
             let_go(kept);

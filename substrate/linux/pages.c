@@ -40,6 +40,9 @@ struct page_reader {
     papimem_range_t range;
     struct page_tally *tally;
 
+    papimem_range_t scanned; /* the addresses that `runs` describes */
+    int run_count;
+    int next_run;           /* those before it end at or below scanned.start */
     papimem_range_t window; /* the addresses that `entries` describes */
     uint64_t entries[WINDOW_ENTRIES];
     struct scanned_run runs[SCANNED_RUNS];
@@ -202,12 +205,11 @@ static void count_run(struct page_reader *reader, const struct scanned_run *run)
     }
 }
 
-/* Gives how many runs there are from *start on, and moves it to where the kernel stopped. */
-static int scan(struct page_reader *reader, uint64_t *start, uint64_t end)
+static bool scan(struct page_reader *reader, uint64_t start, uint64_t end)
 {
     struct page_scan request = {
         .size = sizeof request,
-        .start = *start,
+        .start = start,
         .end = end,
         .runs = (uintptr_t)reader->runs,
         .run_count = SCANNED_RUNS,
@@ -218,18 +220,31 @@ static int scan(struct page_reader *reader, uint64_t *start, uint64_t end)
     };
     int count = ioctl(reader->descriptor, PAGE_SCAN, &request);
 
+    if (count < 0)
+        return false;
     /* It stops early only for want of room. */
-    if (count >= 0)
-        *start = count < SCANNED_RUNS ? end : reader->runs[count - 1].end;
-    return count;
+    reader->scanned = (papimem_range_t){start, count < SCANNED_RUNS ? end : reader->runs[count - 1].end};
+    reader->run_count = count;
+    reader->next_run = 0;
+    return true;
 }
 
 /* Gives the address up to which it has counted. */
-static uint64_t count_by_scan(struct page_reader *reader, uint64_t start, uint64_t end)
+static uint64_t count_by_scan(struct page_reader *reader, uint64_t start, uint64_t end, uint64_t ahead)
 {
-    for (int count; start < end && reader->result == PAPI_OK && (count = scan(reader, &start, end)) >= 0;) {
-        for (int i = 0; i < count; i++)
-            count_run(reader, &reader->runs[i]);
+    while (start < end && reader->result == PAPI_OK) {
+        if ((start < reader->scanned.start || start >= reader->scanned.end) && !scan(reader, start, ahead))
+            break;
+        uint64_t stop = least(end, reader->scanned.end);
+        for (; reader->next_run < reader->run_count && reader->runs[reader->next_run].start < stop;
+             reader->next_run++) {
+            const struct scanned_run *run = &reader->runs[reader->next_run];
+            count_run(reader, &(struct scanned_run){run->start > start ? run->start : start, least(run->end, stop),
+                                                    run->categories});
+            if (run->end > stop)
+                break;
+        }
+        reader->scanned.start = start = stop;
     }
     return start;
 }
@@ -250,7 +265,7 @@ static bool may_be_huge(struct page_reader *reader, uint64_t address)
         if (!(entries[i] & ENTRY_PRESENT) || (frame && (entries[i] & ENTRY_FRAME) != frame + i))
             return false;
     }
-    return frame % count == 0;
+    return (frame & (count - 1)) == 0;
 }
 
 static void count_present(struct page_reader *reader, uint64_t address, uint64_t entry, bool huge)
@@ -287,7 +302,7 @@ static void count_by_entries(struct page_reader *reader, uint64_t start, uint64_
     }
 }
 
-int pmm_count_pages(struct page_reader *reader, const papimem_mapping_t *mapping, papimem_range_t range,
+int pmm_count_pages(struct page_reader *reader, const papimem_mapping_t *mapping, papimem_range_t range, uint64_t ahead,
                     struct page_tally *tally)
 {
     uint64_t start = range.start & ~(reader->page - 1);
@@ -302,7 +317,7 @@ int pmm_count_pages(struct page_reader *reader, const papimem_mapping_t *mapping
     reader->range = range;
     reader->tally = tally;
     if (reader->can_scan)
-        start = count_by_scan(reader, start, end);
+        start = count_by_scan(reader, start, end, ahead > end ? ahead & ~(reader->page - 1) : end);
     if (start < end)
         count_by_entries(reader, start, end);
     take_answers(reader);
@@ -366,7 +381,7 @@ int pmm_open_pages(pid_t pid, unsigned options, const struct node_list *nodes, s
         free(reader);
         return result;
     }
-    reader->can_scan = scan(reader, &(uint64_t){0}, reader->page) >= 0;
+    reader->can_scan = scan(reader, 0, reader->page);
     reader->tells_exclusive = reader->can_scan || kernel_is_at_least("4.2");
     *opened = reader;
     return PAPI_OK;

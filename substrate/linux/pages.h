@@ -24,8 +24,8 @@ void pmm_close_pages(struct page_reader *reader);
 /* Whether the kernel has PAGEMAP_SCAN, which is quicker than its other ways, and tells huge pages. */
 bool pmm_can_scan(const struct page_reader *reader);
 
-/* `range` lies within `mapping`. */
-int pmm_count_pages(struct page_reader *reader, const papimem_mapping_t *mapping, papimem_range_t range,
+/* `range` lies within `mapping`. What follows it, up to `ahead`, will be asked for next. */
+int pmm_count_pages(struct page_reader *reader, const papimem_mapping_t *mapping, papimem_range_t range, uint64_t ahead,
                     struct page_tally *tally);
 
 /* The memory of a process that has ended, or called exec, reads as empty. Fails with ESRCH if it has by now. */

@@ -32,6 +32,8 @@ struct inquiry {
     struct page_reader *pages;
 
     papimem_range_t span; /* of all ranges */
+    uint64_t last_end;    /* of the last mapping that can be scanned */
+    uint64_t ahead;       /* one scan may go this far, to serve many mappings */
     size_t mapping_count;
     papimem_mapping_t *mappings;
 
@@ -90,7 +92,7 @@ static bool count_pages(struct inquiry *inquiry, const papimem_mapping_t *mappin
                         struct page_tally *tally)
 {
     inquiry->unconfirmed = true;
-    return succeeds(inquiry, pmm_count_pages(inquiry->pages, mapping, range, tally));
+    return succeeds(inquiry, pmm_count_pages(inquiry->pages, mapping, range, inquiry->ahead, tally));
 }
 
 static const struct page_tally *tally_of_whole(struct inquiry *inquiry, const papimem_mapping_t *mapping)
@@ -236,6 +238,7 @@ static void sum_range(struct inquiry *inquiry, papimem_range_t range, struct pag
     size_t next = 0;
 
     clear(inquiry, sums);
+    inquiry->ahead = inquiry->prefer_totals ? 0 : range.end < inquiry->last_end ? range.end : inquiry->last_end;
     for (size_t beyond = inquiry->mapping_count; next < beyond;) {
         size_t middle = next + (beyond - next) / 2;
         if (inquiry->mappings[middle].end <= range.start)
@@ -285,6 +288,9 @@ static int keep_mapping(const papimem_mapping_t *mapping, void *context)
         return !succeeds(inquiry, PAPI_ENOMEM);
     *kept = *mapping;
     inquiry->mapping_count++;
+    /* Above is the kernel's [vsyscall]. */
+    if (mapping->end <= INT64_MAX)
+        inquiry->last_end = mapping->end;
     return 0;
 }
 
