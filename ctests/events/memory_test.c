@@ -86,14 +86,15 @@ TEST(each_event_is_the_figure_of_its_name)
 TEST(limit_headroom_and_pss_come_from_their_own_sources)
 {
     skip_if(pages_are_emulated(), "resident is in the wrong unit");
-    int set = SET_OF("memory:::limit", "memory:::headroom", "memory:::pss", "memory:::resident");
     long long values[4];
     long long sums[4] = {0};
     papimem_limit_t limit;
 
+    assert_ok(papimem_get_limit(0, &limit));
+    skip_if(limit.limit == PAPIMEM_UNKNOWN || limit.headroom == PAPIMEM_UNKNOWN, "this container hides the limit");
+    int set = SET_OF("memory:::limit", "memory:::headroom", "memory:::pss", "memory:::resident");
     assert_ok(PAPI_start(set));
     assert_ok(PAPI_read(set, values));
-    assert_ok(papimem_get_limit(0, &limit));
     assert_int_equal(values[0], limit.limit);
     assert_in_range(values[1], 1, limit.node_total);
     assert_in_range(values[2], 1, values[3] + SLACK * 4 * KIB);

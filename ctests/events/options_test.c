@@ -172,6 +172,19 @@ TEST(an_attached_set_counts_the_other_thread)
     assert_faults(count_own_pages(set));
 }
 
+TEST(an_attached_set_describes_the_other_process)
+{
+    skip_if(under_emulator(), "the emulator's own memory would be in the figures");
+    int set = SET_OF("memory:::size", "memory:::minor_faults");
+    long long before[2];
+    long long after[2];
+
+    count_child(set, before, after);
+    assert_in_range((after[0] - before[0]) / getpagesize(), PAGES, under_sanitizer() ? 5 * PAGES - 1 : PAGES + 100);
+    assert_int_equal(before[1], 0);
+    assert_in_range(after[1], PAGES, under_sanitizer() ? 5 * PAGES - 1 : PAGES + 100);
+}
+
 TEST(a_set_on_a_cpu_counts_all_that_runs_there)
 {
     needs_event("perf::PAGE-FAULTS");
@@ -207,6 +220,7 @@ int main(void)
         INITIALIZED(a_set_has_a_domain_of_its_own),
         INITIALIZED(children_are_counted_where_they_inherit),
         INITIALIZED(an_attached_set_counts_the_other_thread),
+        INITIALIZED(an_attached_set_describes_the_other_process),
         INITIALIZED(a_set_on_a_cpu_counts_all_that_runs_there),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
