@@ -11,7 +11,7 @@ block() {
 
 copy_source() {
     needs_plain_build
-    cp -r "$ROOT"/{Makefile,bench,common,components,ctests,framework,include,packaging,substrate,utils} .
+    cp -r "$ROOT"/{Makefile,bench,common,components,ctests,framework,include,packaging,plugin,recorder,rtheap,substrate,utils} .
 }
 
 build_utility() { MAKEFLAGS='' make -s -j"$(nproc)" CFLAGS=-O0 "$@" build/bin/papi_mem_info BUILD=build; }

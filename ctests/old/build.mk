@@ -16,11 +16,20 @@ $(OLD_TOOLCHAINS)/toolchains-made:
 	done
 	touch $@
 
-old_toolchain = $(abspath $(OLD_TOOLCHAINS))/$(1)
-test-old-glibc-%: $(OLD_TOOLCHAINS)/toolchains-made
-	+$(MAKE) all BUILD=$(BUILD)/old/build-$* CC=$(call old_toolchain,$*)/bin/$(CONDA_TRIPLE)-gcc CFLAGS='-O2 -Werror'
-	@BUILD='$(abspath $(BUILD))/old/build-$*' CC=$(call old_toolchain,$*)/bin/$(CONDA_TRIPLE)-gcc GLIBC=$* \
-		ctests/run ctests/old/glibc.sh
+old_cc = $(abspath $(OLD_TOOLCHAINS))/$(1)/bin/$(CONDA_TRIPLE)-gcc
+old_libraries = $(abspath $(OLD_TOOLCHAINS))/$(1)/$(CONDA_TRIPLE)/sysroot/lib64
+
+$(BUILD)/old/cmocka-%.o: $(OLD_TOOLCHAINS)/toolchains-made $(CMOCKA_SOURCE)/include/cmocka.h
+	@mkdir -p $(@D)
+	$(call old_cc,$*) -w -fPIC $(CMOCKA_HAS:%=-DHAVE_%) -I$(CMOCKA_SOURCE)/include -c -o $@ $(CMOCKA_SOURCE)/src/cmocka.c
+
+# The programs are linked to run on the old glibc itself. The tests of these folders are those that lean on it.
+OF_THE_LIBC := $(foreach area,conformance events maps process residency,ctests/$(area)/%.c)
+test-old-glibc-%: $(BUILD)/old/cmocka-%.o
+	+GLIBC=$* $(MAKE) test BUILD=$(BUILD)/old/build-$* CC=$(call old_cc,$*) CFLAGS='-O2 -Werror' FC= \
+		CPPFLAGS='-isystem $(CMOCKA_SOURCE)/include' CMOCKA_LIBS=$< \
+		LDFLAGS='-Wl,-I,$(call old_libraries,$*)/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,$(call old_libraries,$*)' \
+		TESTS='ctests/old/glibc.sh $(filter-out %/guest_test.c,$(filter $(OF_THE_LIBC),$(TESTS)))'
 
 OLD_KERNEL := $(BUILD)/ctests/old/old_kernel
 $(OLD_KERNEL): $(call objects,ctests/old/programs/old_kernel.c)

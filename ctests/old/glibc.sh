@@ -3,8 +3,8 @@
 # shellcheck source=ctests/support/test.sh
 . ctests/support/test.sh
 
-sysroot=$("$CC" -print-sysroot)
-emulator=("$sysroot/lib64/ld-linux-x86-64.so.2" --library-path "$sysroot/lib64:$sysroot/usr/lib64")
+libraries=$("$CC" -print-sysroot)/lib64
+on_old_glibc=("-Wl,-I,$libraries/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,$libraries")
 client=$ROOT/ctests/install/client/client.c
 
 grew_by_64_mib() { (($1 >= 63 && $1 <= 68)); }
@@ -16,16 +16,17 @@ test_the_hierarchy_figures_and_libraries_are_there() {
 }
 
 test_programs_link_and_count() {
-    "$CC" -o shared -I"$ROOT/include" "$client" -L"$BUILD/lib" -lpapimem "-Wl,-rpath,$BUILD/lib"
-    grew_by_64_mib "$(target ./shared)"
+    "$CC" -o shared -I"$ROOT/include" "$client" -L"$BUILD/lib" -lpapimem "-Wl,-rpath,$BUILD/lib" "${on_old_glibc[@]}"
+    grew_by_64_mib "$(./shared)"
     "$CC" -o static -static -I"$ROOT/include" "$client" "$BUILD/lib/libpapimem.a" -pthread -ldl
     grew_by_64_mib "$(./static)"
 }
 
 test_a_job_is_recorded_through_the_newer_calls_of_this_kernel() {
-    "$CC" -o job -I"$ROOT/include" "$ROOT/ctests/old/programs/job.c" "$BUILD/lib/libpapimem.a" -pthread -ldl
-    strace -f -z -o calls "${emulator[@]}" "$BUILD/bin/papi_mem_run" -o recording -- "${emulator[@]}" ./job
-    target "$BUILD/bin/papi_mem_report" --json recording >report.json
+    "$CC" -o job -I"$ROOT/include" "$ROOT/ctests/old/programs/job.c" "$BUILD/lib/libpapimem.a" -pthread -ldl \
+        "${on_old_glibc[@]}"
+    strace -f -z -o calls "$BUILD/bin/papi_mem_run" -o recording -- ./job
+    "$BUILD/bin/papi_mem_report" --json recording >report.json
     equal "$(jq -r '.nodes[0] | "\(.peak_region) \(.peak_bytes >= 64 * 1048576)"' report.json)" "fill true"
     for call in pidfd_open memfd_create MADV_WIPEONFORK; do
         grep -q "$call" calls
