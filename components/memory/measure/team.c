@@ -86,7 +86,7 @@ static void time_window(struct teammate *member, size_t index)
     *share = (struct cpu_share){0};
     pmm_begin_share(share);
     share->passed = -window->opened;
-    long long now = pmm_now();
+    long long now = window->opened;
     for (; now - window->opened < team->window_length; now = pmm_now()) {
         pmm_advance_stream(&stream, units);
         bytes += (double)units * (double)unit;
