@@ -58,7 +58,7 @@ test_lost_output_is_a_failure() {
     refused 'No space left' to_full_disk
 
     exec 3> >(true)
-    wait $!
+    while kill -0 $! 2>/dev/null; do sleep 0.01; done # wait can fail if bash has already reaped it
     # shellcheck disable=SC2317
     to_closed_pipe() (trap '' PIPE && papi_mem_info --all >&3)
     refused 'Broken pipe' to_closed_pipe
