@@ -14,6 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     nowhere = nowhere ? nowhere : fopen("/dev/null", "w");
     if (list_recordings(as_tree(data, size), "", &catalog) && catalog.count > 0 &&
         load_run(catalog.headers, files_of_run(catalog.headers, catalog.count), &report.run)) {
+        report.baseline = &report;
+        write_comparison(nowhere, &report);
+        write_csv(nowhere, &report);
         write_trace(nowhere, &report);
         write_page(nowhere, &report);
         write_json(nowhere, &report);
