@@ -91,8 +91,6 @@ static int residency_of(pid_t pid, struct answer *answer)
     papimem_range_t ranges[] = {{(uintptr_t)untouched + 1, (uintptr_t)untouched + sizeof untouched}, {0, 1}};
     papimem_residency_t whole;
 
-    /* If statm fails, status is kept open in its place. So that this is no leak, keep it in any case. */
-    TRY(PAPI_get_dmem_info(&(PAPI_dmem_info_t){0}));
     TRY(papimem_walk_residency(pid, ranges, 2, PAPIMEM_WITH_ALL, say_range, answer));
     TRY(papimem_get_residency(pid, 0, UINT64_MAX, PAPIMEM_WITH_ALL, &whole));
     say_plausible(answer, (long long[]){whole.mapped, whole.resident, whole.shared, whole.node_count}, 4);

@@ -1,209 +1,14 @@
 /* Where the pages of ranges are. A range is cut into pieces, each within one mapping. A piece is counted page by page,
- * unless it is a whole mapping and the kernel's totals come cheaper. The totals also settle what pages leave open. */
-#include <errno.h>
+ * unless it is a whole mapping and the kernel's totals come cheaper. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/array.h"
-#include "common/error.h"
-#include "substrate/linux/proc.h"
+#include "substrate/linux/keyed.h"
+#include "substrate/linux/pagemap.h"
+#include "substrate/linux/pieces.h"
 #include "substrate/linux/slots.h"
-#include "substrate/linux/totals.h"
-
-#define KIND_OPTIONS (PAPIMEM_WITH_HUGE | PAPIMEM_WITH_SWAPPED | PAPIMEM_WITH_SHARED)
-
-static const unsigned option_of[PAGE_KINDS] = {0, PAPIMEM_WITH_HUGE, PAPIMEM_WITH_SWAPPED, PAPIMEM_WITH_SHARED};
-
-/* Any figure may be PAPIMEM_UNKNOWN; for the nodes, the first stands for all. */
-struct page_sums {
-    long long mapped;
-    long long bytes[PAGE_KINDS];
-    long long on_node[PAPIMEM_MAX_NODES];
-};
-
-struct inquiry {
-    pid_t pid;
-    unsigned options;
-    int result;         /* the first failure */
-    int error;          /* its errno */
-    bool unconfirmed;   /* something was read since the process was last seen alive */
-    bool prefer_totals; /* the ranges are much of the process */
-    int nodes_to_ask;   /* 0 if there is no choice of node */
-    struct page_reader *pages;
-
-    papimem_range_t span; /* of all ranges */
-    uint64_t last_end;    /* of the last mapping that can be scanned */
-    uint64_t ahead;       /* one scan may go this far, to serve many mappings */
-    size_t mapping_count;
-    papimem_mapping_t *mappings;
-
-    bool has_smaps;
-    bool has_numa_maps;
-    struct smaps_totals smaps;
-    struct numa_totals numa_maps;
-
-    const papimem_mapping_t *counted; /* the mapping that `whole` is the tally of */
-    struct page_tally whole;
-    struct node_list nodes;
-    char buffer[4 * PATH_MAX + 8192]; /* a line of numa_maps, with each byte of its path escaped */
-};
-
-static bool succeeds(struct inquiry *inquiry, int result)
-{
-    if (inquiry->result == PAPI_OK) {
-        inquiry->result = result;
-        inquiry->error = errno;
-    }
-    return inquiry->result == PAPI_OK;
-}
-
-static bool wants(const struct inquiry *inquiry, int kind)
-{
-    return (inquiry->options & option_of[kind]) == option_of[kind];
-}
-
-/* A kernel may lack the file, which then has no totals. */
-static void read_totals(struct inquiry *inquiry, const char *name, int (*parse)(struct lines *, void *), void *totals)
-{
-    struct proc_reader reader = {name, parse, totals, LINES_IN(inquiry->buffer)};
-    int result = pmm_read_proc(inquiry->pid, &reader);
-
-    inquiry->unconfirmed = true;
-    succeeds(inquiry, result == PAPI_ESYS && errno == ENOENT ? PAPI_OK : result);
-}
-
-static const struct mapping_totals *totals_of(struct inquiry *inquiry, const papimem_mapping_t *mapping)
-{
-    if (!inquiry->has_smaps)
-        read_totals(inquiry, "smaps", pmm_parse_smaps_totals, &inquiry->smaps);
-    inquiry->has_smaps = true;
-    return pmm_find_totals(&inquiry->smaps, mapping);
-}
-
-static const uint64_t *node_totals_of(struct inquiry *inquiry, const papimem_mapping_t *mapping)
-{
-    if (!inquiry->has_numa_maps)
-        read_totals(inquiry, "numa_maps", pmm_parse_numa_totals, &inquiry->numa_maps);
-    inquiry->has_numa_maps = true;
-    return pmm_find_node_totals(&inquiry->numa_maps, mapping);
-}
-
-static bool count_pages(struct inquiry *inquiry, const papimem_mapping_t *mapping, papimem_range_t range,
-                        struct page_tally *tally)
-{
-    inquiry->unconfirmed = true;
-    return succeeds(inquiry, pmm_count_pages(inquiry->pages, mapping, range, inquiry->ahead, tally));
-}
-
-static const struct page_tally *tally_of_whole(struct inquiry *inquiry, const papimem_mapping_t *mapping)
-{
-    if (inquiry->counted != mapping)
-        count_pages(inquiry, mapping, (papimem_range_t){mapping->start, mapping->end}, &inquiry->whole);
-    inquiry->counted = mapping;
-    return &inquiry->whole;
-}
-
-/* The mapping's total tells how many of its doubtful bytes are of the kind. That settles the piece's if they are all
- * or none, or if the mapping has no others. */
-static long long settle_kind(struct inquiry *inquiry, const papimem_mapping_t *mapping, const struct page_tally *piece,
-                             int kind)
-{
-    long long sure = piece->sure[kind];
-    long long maybe = piece->maybe[kind];
-    const struct mapping_totals *totals = maybe > 0 ? totals_of(inquiry, mapping) : NULL;
-
-    if (maybe == 0 || (totals && totals->bytes[kind] == 0 && !totals->hugetlb))
-        return sure;
-    if (!totals)
-        return PAPIMEM_UNKNOWN;
-    if (totals->hugetlb && kind != PAGES_SHARED)
-        return kind == PAGES_SWAPPED ? 0 : sure + maybe;
-    if (totals->hugetlb && totals->bytes[PAGES_RESIDENT] == 0)
-        return PAPIMEM_UNKNOWN;
-
-    const struct page_tally *whole = tally_of_whole(inquiry, mapping);
-    long long found = totals->bytes[kind] - whole->sure[kind];
-    if (found == whole->maybe[kind])
-        return sure + maybe;
-    return found == 0 || (whole->maybe[kind] == maybe && found > 0 && found < maybe) ? sure + found : PAPIMEM_UNKNOWN;
-}
-
-/* Likewise, the bytes whose node was not told are settled if the mapping has such on one node only, or no others. */
-static bool settle_nodes(struct inquiry *inquiry, const papimem_mapping_t *mapping, long long untold,
-                         long long *on_node)
-{
-    const uint64_t *totals = node_totals_of(inquiry, mapping);
-    long long all_untold = 0;
-    int nodes_with_some = 0;
-
-    if (!totals)
-        return false;
-    const struct page_tally *whole = tally_of_whole(inquiry, mapping);
-    for (int i = 0; i < inquiry->nodes_to_ask; i++) {
-        long long here = (long long)totals[i] - whole->on_node[i];
-        if (here < 0)
-            return false;
-        all_untold += here;
-        nodes_with_some += here > 0;
-    }
-    /* numa_maps leaves out the kernel's own pages, such as the vDSO's. They are then on no node. */
-    if (all_untold == 0)
-        return true;
-    if (nodes_with_some > 1 && all_untold != untold)
-        return false;
-    for (int i = 0; i < inquiry->nodes_to_ask; i++) {
-        long long here = (long long)totals[i] - whole->on_node[i];
-        on_node[i] += here < untold ? here : untold;
-    }
-    return true;
-}
-
-static void sum_by_pages(struct inquiry *inquiry, const papimem_mapping_t *mapping, papimem_range_t piece,
-                         struct page_sums *sums)
-{
-    struct page_tally tally;
-
-    if (!count_pages(inquiry, mapping, piece, &tally))
-        return;
-    for (int kind = 0; kind < PAGE_KINDS; kind++)
-        sums->bytes[kind] = wants(inquiry, kind) ? settle_kind(inquiry, mapping, &tally, kind) : 0;
-
-    long long untold = sums->bytes[PAGES_RESIDENT];
-    if (wants(inquiry, PAGES_HUGE) && !pmm_can_scan(inquiry->pages) && mapping->inode && untold != 0) {
-        const struct mapping_totals *totals = totals_of(inquiry, mapping);
-        if (!totals || totals->hugetlb)
-            sums->bytes[PAGES_HUGE] = totals ? untold : PAPIMEM_UNKNOWN;
-    }
-    for (int i = 0; i < inquiry->nodes_to_ask; i++) {
-        sums->on_node[i] = tally.on_node[i];
-        untold -= tally.on_node[i];
-    }
-    if (inquiry->nodes_to_ask && (untold < 0 || (untold > 0 && !settle_nodes(inquiry, mapping, untold, sums->on_node))))
-        sums->on_node[0] = PAPIMEM_UNKNOWN;
-}
-
-static bool sum_by_totals(struct inquiry *inquiry, const papimem_mapping_t *mapping, struct page_sums *sums)
-{
-    if (inquiry->nodes_to_ask) {
-        /* This may be the vDSO, which numa_maps leaves out. */
-        if (!mapping->inode && (mapping->flags & PAPIMEM_EXECUTE))
-            return false;
-        const uint64_t *on_node = node_totals_of(inquiry, mapping);
-        if (!on_node)
-            return false;
-        for (int i = 0; i < inquiry->nodes_to_ask; i++) {
-            sums->on_node[i] = (long long)on_node[i];
-            sums->bytes[PAGES_RESIDENT] += sums->on_node[i];
-        }
-        if (!(inquiry->options & KIND_OPTIONS))
-            return true;
-    }
-    const struct mapping_totals *totals = totals_of(inquiry, mapping);
-    if (!totals || (totals->hugetlb && totals->bytes[PAGES_RESIDENT] == 0))
-        return false;
-    memcpy(sums->bytes, totals->bytes, sizeof sums->bytes);
-    return true;
-}
+#include "substrate/linux/version.h"
 
 static void clear(const struct inquiry *inquiry, struct page_sums *sums)
 {
@@ -224,8 +29,8 @@ static void add_piece(struct inquiry *inquiry, const papimem_mapping_t *mapping,
     struct page_sums of_piece;
 
     clear(inquiry, &of_piece);
-    if (!whole || !inquiry->prefer_totals || !sum_by_totals(inquiry, mapping, &of_piece))
-        sum_by_pages(inquiry, mapping, piece, &of_piece);
+    if (!whole || !inquiry->prefer_totals || !pmm_sum_by_totals(inquiry, mapping, &of_piece))
+        pmm_sum_by_pages(inquiry, mapping, piece, &of_piece);
     sums->mapped += (long long)(piece.end - piece.start);
     for (int kind = 0; kind < PAGE_KINDS; kind++)
         add(&sums->bytes[kind], of_piece.bytes[kind]);
@@ -264,7 +69,7 @@ static bool report(struct inquiry *inquiry, const struct page_sums *sums, struct
     inquiry->unconfirmed = false;
     residency->mapped = sums->mapped;
     for (int kind = 0; kind < PAGE_KINDS; kind++) {
-        if ((walk->options & option_of[kind]) == option_of[kind])
+        if (wants(walk->options, kind))
             *figures[kind] = sums->bytes[kind];
     }
     if (inquiry->nodes.count > 0 && on_node[0] >= 0) {
@@ -303,25 +108,61 @@ static bool list_mappings(struct inquiry *inquiry)
 }
 
 /* smaps_rollup, of Linux 4.14, spares the kernel a page of text for each mapping. */
-static bool sum_process(struct inquiry *inquiry, struct page_sums *sums)
+static bool read_rollup(struct inquiry *inquiry, long long *bytes)
 {
     struct smaps_totals rollup = {.until = UINT64_MAX};
 
-    read_totals(inquiry, "smaps_rollup", pmm_parse_smaps_totals, &rollup);
-    bool found = rollup.count == 1;
-    if (found && inquiry->nodes_to_ask && list_mappings(inquiry)) {
+    pmm_read_totals(inquiry, "smaps_rollup", pmm_parse_smaps_totals, &rollup);
+    if (rollup.count == 1)
+        memcpy(bytes, rollup.mappings->bytes, sizeof rollup.mappings->bytes);
+    free(rollup.mappings);
+    return rollup.count == 1;
+}
+
+static void look_for_flaw(struct inquiry *inquiry)
+{
+    long long balancing = 0;
+
+    inquiry->smaps_is_flawed = !pmm_can_scan(inquiry->pages) && kernel_is_at_least("6.1") && !kernel_is_at_least("6.6");
+    if (!inquiry->smaps_is_flawed)
+        return;
+    int result = pmm_read_keyed_file("/proc/sys/kernel", "numa_balancing", 1, &(struct keyed){"", &balancing}, 1);
+    succeeds(inquiry, result == PAPI_ESYS && errno == ENOENT ? PAPI_OK : result);
+    inquiry->balancing = balancing != 0;
+}
+
+/* Decides on prefer_totals. Where the one range is everything, it may answer at once, and is then true. */
+static bool try_totals(struct inquiry *inquiry, double asked, bool everything, struct page_sums *sums)
+{
+    papimem_process_t process = {.shared = PAPIMEM_UNKNOWN};
+    long long bytes[PAGE_KINDS];
+
+    /* A scan is quicker than the totals, where it is all that is needed. */
+    if (pmm_can_scan(inquiry->pages) && !inquiry->nodes_to_ask && !(inquiry->options & PAPIMEM_WITH_SHARED))
+        return false;
+    if (!succeeds(inquiry, pmm_linux_process(inquiry->pid, PAPIMEM_SIZES, &process)))
+        return false;
+    inquiry->prefer_totals = 2 * asked >= (double)process.resident;
+    bool nodes_alone = inquiry->nodes_to_ask && !(inquiry->options & KIND_OPTIONS);
+    if (!inquiry->prefer_totals || nodes_alone || !(everything || inquiry->smaps_is_flawed) ||
+        !read_rollup(inquiry, bytes))
+        return false;
+    if (inquiry->smaps_is_flawed && process.resident + process.hugetlb - bytes[PAGES_RESIDENT] >= USUAL_HUGE_PAGE / 2)
+        inquiry->prefer_totals = false;
+    if (!everything || !inquiry->prefer_totals)
+        return false;
+
+    if (inquiry->nodes_to_ask && list_mappings(inquiry)) {
         inquiry->options &= ~KIND_OPTIONS;
         sum_range(inquiry, inquiry->span, sums);
     }
-    if (found)
-        memcpy(sums->bytes, rollup.mappings->bytes, sizeof sums->bytes);
-    free(rollup.mappings);
-    return found;
+    memcpy(sums->bytes, bytes, sizeof bytes);
+    sums->mapped = process.size;
+    return true;
 }
 
 static void answer(struct inquiry *inquiry, struct residency_walk *walk)
 {
-    papimem_process_t process = {0};
     struct page_sums sums = {0};
     double asked = 0;
 
@@ -333,20 +174,12 @@ static void answer(struct inquiry *inquiry, struct residency_walk *walk)
     }
     inquiry->smaps.until = inquiry->numa_maps.until = inquiry->span.end;
 
-    /* A scan is quicker than the totals, where it is all that is needed. */
-    if (!pmm_can_scan(inquiry->pages) || inquiry->nodes_to_ask || (inquiry->options & PAPIMEM_WITH_SHARED)) {
-        if (!succeeds(inquiry, pmm_linux_process(inquiry->pid, PAPIMEM_RESIDENT, &process)))
-            return;
-        inquiry->prefer_totals = 2 * asked >= (double)process.resident;
-    }
+    look_for_flaw(inquiry);
     bool everything = walk->count == 1 && inquiry->span.start == 0 && inquiry->span.end == UINT64_MAX;
-    bool nodes_alone = inquiry->nodes_to_ask && !(inquiry->options & KIND_OPTIONS);
-    if (everything && inquiry->prefer_totals && !nodes_alone && sum_process(inquiry, &sums)) {
-        sums.mapped = process.size;
+    if (try_totals(inquiry, asked, everything, &sums)) {
         report(inquiry, &sums, walk, 0);
         return;
     }
-
     bool more = list_mappings(inquiry);
     for (size_t i = 0; more && i < walk->count; i++) {
         sum_range(inquiry, walk->ranges[i], &sums);
