@@ -6,6 +6,7 @@
 
 #include "ctests/support/child.h"
 #include "papimem.h"
+#include "substrate/linux/kernel.h"
 
 #define CGROUPS "/sys/fs/cgroup"
 

@@ -228,9 +228,11 @@ CHILD_TEST(a_process_that_ends_meanwhile_is_an_error_and_not_empty, NEEDS_OWN_PA
     assert_int_equal(errno, ESRCH);
 }
 
-static void *ask_after_main(void *main_thread)
+static void *ask_after_main(void *unused)
 {
-    assert_int_equal(pthread_join(*(pthread_t *)main_thread, NULL), 0);
+    (void)unused;
+    while (access("/proc/self/exe", F_OK) == 0)
+        usleep(1000);
     char *memory = map_patchwork(false);
     assert_ranges_follow(0, memory, states, PAGES, 0);
     assert_ranges_follow(getpid(), memory, states, PAGES, 0);
@@ -239,11 +241,9 @@ static void *ask_after_main(void *main_thread)
 
 CHILD_TEST(the_main_thread_may_have_ended, native_and_plain("ends the main thread"))
 {
-    static pthread_t main_thread;
     pthread_t thread;
 
-    main_thread = pthread_self();
-    assert_int_equal(pthread_create(&thread, NULL, ask_after_main, &main_thread), 0);
+    assert_int_equal(pthread_create(&thread, NULL, ask_after_main, NULL), 0);
     pthread_exit(NULL);
 }
 

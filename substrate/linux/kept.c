@@ -150,22 +150,22 @@ static int read_as_holder(struct kept *kept, unsigned epoch, struct proc_reader 
     return pmm_with_live_path(0, reader, read_and_keep, kept);
 }
 
-static int read_spare(unsigned epoch, struct proc_reader *reader)
+/* The file's own slot, a spare one, or NULL. */
+static struct kept *hold_any(struct kept *kept, unsigned epoch)
 {
-    for (struct kept *spare = files + KEPT_FILES; spare < END_OF_FILES; spare++) {
-        if (try_hold(spare, epoch)) {
-            int result = read_as_holder(spare, epoch, reader);
-            let_go(spare);
-            return result;
-        }
+    if (try_hold(kept, epoch))
+        return kept;
+    for (struct kept *spare = files + KEPT_FILES; kept == &files[KEPT_STATUS] && spare < END_OF_FILES; spare++) {
+        if (try_hold(spare, epoch))
+            return spare;
     }
-    return pmm_read_proc(0, reader);
+    return NULL;
 }
 
 /* The kernel serialises the readers of one descriptor, so a contender opens its own while it can. */
 static int read_as_contender(struct kept *kept, unsigned epoch, struct proc_reader *reader, bool may_borrow)
 {
-    int result = kept == &files[KEPT_STATUS] ? read_spare(epoch, reader) : pmm_read_proc(0, reader);
+    int result = pmm_read_proc(0, reader);
 
     if (!out_of_descriptors(result))
         return result;
@@ -187,13 +187,14 @@ int pmm_read_kept(pid_t pid, enum kept_file file, struct proc_reader *reader)
 
     unsigned epoch = pmm_linux_epoch();
     for (int naps = 0; naps < MOST_NAPS; naps++) {
-        int result;
-        if (try_hold(kept, epoch)) {
-            result = read_as_holder(kept, epoch, reader);
-            let_go(kept);
-        } else {
-            result = read_as_contender(kept, epoch, reader, naps == 0);
+        struct kept *held = hold_any(kept, epoch);
+        int result = PAPI_OK;
+        if (held) {
+            result = read_as_holder(held, epoch, reader);
+            let_go(held);
         }
+        if (!held || (held != kept && out_of_descriptors(result)))
+            result = read_as_contender(kept, epoch, reader, naps == 0);
         if (result != PAPI_ESYS || errno != EAGAIN)
             return result;
         nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);

@@ -5,6 +5,7 @@
 #define SUBSTRATE_LINUX_KERNEL_H
 
 #include <fcntl.h>
+#include <sched.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -77,6 +78,10 @@ enum {
 
 #ifndef MADV_FREE /* 4.5 */
 #define MADV_FREE 8
+#endif
+
+#ifndef CLONE_NEWCGROUP /* 4.6 */
+#define CLONE_NEWCGROUP 0x02000000
 #endif
 
 #ifndef AT_STATX_DONT_SYNC /* 4.11 */

@@ -23,6 +23,12 @@
 /* How often a list is read without the loader's lock before other threads' dlopens are taken to be endless. */
 enum { MOST_UNLOCKED_READS = 10000 };
 
+#ifdef __GLIBC__
+enum { HAS_DLMOPEN = 1 };
+#else
+enum { HAS_DLMOPEN = 0 };
+#endif
+
 /* glibc has it from 2.32 on. */
 extern char __libc_single_threaded __attribute__((weak));
 
@@ -137,6 +143,22 @@ static int list_and_name(struct listing *listing)
     return name_objects(listing->pid, &listing->list->info);
 }
 
+static int count_object(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)info, (void)size;
+    ++*(unsigned long long *)count;
+    return 0;
+}
+
+/* Before 2.35 glibc has no list of its namespaces. But its counts are of all, and its walk is of ours alone. */
+static bool hides_namespaces(struct loader_stamp stamp)
+{
+    unsigned long long ours = 0;
+
+    dl_iterate_phdr(count_object, &ours);
+    return HAS_DLMOPEN && program.has_interpreter && stamp.known && stamp.adds - stamp.removes != ours;
+}
+
 /* Runs inside dl_iterate_phdr, whose lock keeps the objects mapped while we name them. */
 static int list_under_lock(struct dl_phdr_info *info, size_t size, void *context)
 {
@@ -145,9 +167,12 @@ static int list_under_lock(struct dl_phdr_info *info, size_t size, void *context
 
     (void)info, (void)size;
     listing->list->stamp = pmm_elf_stamp();
-    listing->result = pmm_has_namespaces(&program)
-                          ? pmm_add_linked_objects(&listing->set, &program, &torn)
-                          : pmm_add_elf_objects(&listing->set, program.header, getauxval(AT_SYSINFO_EHDR));
+    if (pmm_has_namespaces(&program))
+        listing->result = pmm_add_linked_objects(&listing->set, &program, &torn);
+    else if (hides_namespaces(listing->list->stamp))
+        listing->result = pmm_add_foreign_objects(&listing->set, 0);
+    else
+        listing->result = pmm_add_elf_objects(&listing->set, program.header, getauxval(AT_SYSINFO_EHDR));
     if (listing->result == PAPI_OK)
         listing->result = list_and_name(listing);
     return 1;

@@ -11,7 +11,7 @@ bool pmm_has_namespaces(const struct elf_object *program);
  * survives a concurrent dlclose; *torn then says that the set may lack some. */
 int pmm_add_linked_objects(struct object_set *set, const struct elf_object *program, bool *torn);
 
-/* Adds another process's libraries, from its address map and their ELF headers. */
+/* Adds any process's libraries, from its address map and their ELF headers. */
 int pmm_add_foreign_objects(struct object_set *set, pid_t pid);
 
 #endif

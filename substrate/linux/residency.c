@@ -142,7 +142,8 @@ static bool try_totals(struct inquiry *inquiry, double asked, bool everything, s
         return false;
     if (!succeeds(inquiry, pmm_linux_process(inquiry->pid, PAPIMEM_SIZES, &process)))
         return false;
-    inquiry->prefer_totals = 2 * asked >= (double)process.resident;
+    /* To ask for the node of a page takes several times as long as numa_maps needs for it. */
+    inquiry->prefer_totals = (inquiry->nodes_to_ask ? 6 : 2) * asked >= (double)process.resident;
     bool nodes_alone = inquiry->nodes_to_ask && !(inquiry->options & KIND_OPTIONS);
     if (!inquiry->prefer_totals || nodes_alone || !(everything || inquiry->smaps_is_flawed) ||
         !read_rollup(inquiry, bytes))
