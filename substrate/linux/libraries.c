@@ -13,6 +13,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <gnu/libc-version.h>
+#endif
+
 #include "common/error.h"
 #include "common/text.h"
 #include "substrate/elf/loader.h"
@@ -22,12 +26,6 @@
 
 /* How often a list is read without the loader's lock before other threads' dlopens are taken to be endless. */
 enum { MOST_UNLOCKED_READS = 10000 };
-
-#ifdef __GLIBC__
-enum { HAS_DLMOPEN = 1 };
-#else
-enum { HAS_DLMOPEN = 0 };
-#endif
 
 /* glibc has it from 2.32 on. */
 extern char __libc_single_threaded __attribute__((weak));
@@ -150,13 +148,23 @@ static int count_object(struct dl_phdr_info *info, size_t size, void *count)
     return 0;
 }
 
-/* Before 2.35 glibc has no list of its namespaces. But its counts are of all, and its walk is of ours alone. */
-static bool hides_namespaces(struct loader_stamp stamp)
+/* Before 2.35, glibc has no list of dlmopen's namespaces. Their objects are then found in the address map. */
+static bool may_hide_namespaces(void)
+{
+#ifdef __GLIBC__
+    return program.has_interpreter && strverscmp(gnu_get_libc_version(), "2.35") < 0;
+#else
+    return false;
+#endif
+}
+
+/* The loader's counts are of all namespaces, and its walk is of ours alone. */
+static bool walk_misses_objects(struct loader_stamp stamp)
 {
     unsigned long long ours = 0;
 
     dl_iterate_phdr(count_object, &ours);
-    return HAS_DLMOPEN && program.has_interpreter && stamp.known && stamp.adds - stamp.removes != ours;
+    return stamp.adds - stamp.removes != ours;
 }
 
 /* Runs inside dl_iterate_phdr, whose lock keeps the objects mapped while we name them. */
@@ -169,7 +177,7 @@ static int list_under_lock(struct dl_phdr_info *info, size_t size, void *context
     listing->list->stamp = pmm_elf_stamp();
     if (pmm_has_namespaces(&program))
         listing->result = pmm_add_linked_objects(&listing->set, &program, &torn);
-    else if (hides_namespaces(listing->list->stamp))
+    else if (may_hide_namespaces() && walk_misses_objects(listing->list->stamp))
         listing->result = pmm_add_foreign_objects(&listing->set, 0);
     else
         listing->result = pmm_add_elf_objects(&listing->set, program.header, getauxval(AT_SYSINFO_EHDR));
@@ -190,7 +198,7 @@ static void forget_nameless(PAPI_shlib_info_t *list)
 }
 
 /* A list that is torn twice at the same place was torn by the fork, and will stay so. */
-static int add_objects_without_lock(struct object_set *set)
+static int add_linked_until_whole(struct object_set *set)
 {
     size_t torn_at = SIZE_MAX;
 
@@ -203,6 +211,17 @@ static int add_objects_without_lock(struct object_set *set)
         torn_at = set->count;
     }
     return pmm_system_failure(EAGAIN);
+}
+
+static int add_objects_without_lock(struct object_set *set)
+{
+    int result = add_linked_until_whole(set);
+
+    if (result != PAPI_OK || !may_hide_namespaces())
+        return result;
+    result = pmm_add_foreign_objects(set, 0);
+    /* The first namespace must be had even with no descriptor to spare. */
+    return result == PAPI_ESYS && (errno == EMFILE || errno == ENFILE) ? PAPI_OK : result;
 }
 
 int pmm_linux_libraries(pid_t pid, const struct library_list *earlier, struct library_list *list)
