@@ -29,7 +29,7 @@ test-old-glibc-%: $(BUILD)/old/cmocka-%.o
 	+GLIBC=$* $(MAKE) test BUILD=$(BUILD)/old/build-$* CC=$(call old_cc,$*) CFLAGS='-O2 -Werror' FC= \
 		CPPFLAGS='-isystem $(CMOCKA_SOURCE)/include' CMOCKA_LIBS=$< \
 		LDFLAGS='-Wl,-I,$(call old_libraries,$*)/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,$(call old_libraries,$*)' \
-		TESTS='ctests/old/glibc.sh $(filter-out %/guest_test.c,$(filter $(OF_THE_LIBC),$(TESTS)))'
+		TESTS='ctests/old/glibc.sh $(filter $(OF_THE_LIBC),$(TESTS))'
 
 OLD_KERNEL := $(BUILD)/ctests/old/old_kernel
 $(OLD_KERNEL): $(call objects,ctests/old/programs/old_kernel.c)

@@ -15,13 +15,14 @@ void assert_child_succeeds(pid_t child);
 void in_child(void (*body)(void));
 
 /* Defines a cmocka case whose body runs in a child, unless `unfit` gives a reason to skip it. */
-#define CHILD_TEST(name, unfit)    \
-    static void name##_body(void); \
-    TEST(name)                     \
-    {                              \
-        skip_if(unfit, unfit);     \
-        in_child(name##_body);     \
-    }                              \
+#define CHILD_TEST(name, unfit)       \
+    static void name##_body(void);    \
+    TEST(name)                        \
+    {                                 \
+        const char *reason = (unfit); \
+        skip_if(reason, reason);      \
+        in_child(name##_body);        \
+    }                                 \
     static void name##_body(void)
 
 /* Reasons for CHILD_TEST. */

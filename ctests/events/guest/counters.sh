@@ -51,7 +51,8 @@ perf::CYCLES: No such event or mapping: $missing"
 }
 
 test_papis_own_tests_that_need_a_pmu_pass() {
-    local names=({all_events,describe,first,johnmay2,low-level,remove_events,reset,zero,zero_fork}.c)
+    local names=({all_events,describe,first,johnmay2,low-level,remove_events,reset,zero,zero_fork}.c
+        {attach_validate,inherit,second}.c)
 
     build_examples "${names[@]}"
     # shellcheck disable=SC2016 # for the guest's shell
