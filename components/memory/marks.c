@@ -44,8 +44,10 @@ static void start_marks(void)
     rise = (struct rise){0};
     getrusage(RUSAGE_CHILDREN, &children);
     marks = memory;
-    marks->process = (struct marked_process){
-        0, NO_MARK, NO_MARK, children.ru_minflt + children.ru_majflt, children.ru_maxrss * 1024LL, 0};
+    marks->process = (struct marked_process){.rise_region = NO_MARK,
+                                             .innermost = NO_MARK,
+                                             .child_faults = children.ru_minflt + children.ru_majflt,
+                                             .child_peak = children.ru_maxrss * 1024LL};
     marks->magic = MARKS_MAGIC;
 }
 
@@ -183,12 +185,13 @@ static void credit_rise(struct marking_thread *thread, const struct moment *now)
         rise = (struct rise){now->time, process->high_water_mark, mark, faults};
         process->rise_region = thread->innermost == NO_MARK ? process->innermost : thread->innermost;
     } else if (thread->innermost != NO_MARK && thread->last_time < rise.time && faults > rise.faults &&
-               rise.faults * SMALLEST_PAGE < (rise.to - rise.from) / 2) {
+               !process->rise_is_sure) {
         rise.faults = faults;
         process->rise_region = thread->innermost;
     } else if (mark > process->high_water_mark && process->rise_region == NO_MARK) {
         process->rise_region = thread->innermost;
     }
+    process->rise_is_sure = rise.faults * SMALLEST_PAGE >= (rise.to - rise.from) / 2;
     raise_to(&process->high_water_mark, mark);
     thread->last_time = now->time;
     thread->last_faults = now->level.thread_faults;

@@ -22,7 +22,8 @@ struct region_stack {
 };
 
 static struct once key_made;
-static pthread_key_t stack_key;
+static pthread_key_t stack_key; /* only for its destructor */
+static _Thread_local struct region_stack *own_stack;
 
 static struct level level_for_marks(void)
 {
@@ -66,6 +67,7 @@ static void end_thread(void *ending)
         free(region);
     }
     free(stack);
+    own_stack = NULL;
 }
 
 static int make_key(void)
@@ -80,17 +82,12 @@ __attribute__((destructor)) static void delete_key(void)
         pthread_key_delete(stack_key);
 }
 
-static struct region_stack *own_stack(void)
-{
-    return key_made.done ? pthread_getspecific(stack_key) : NULL;
-}
-
 static struct region_stack *make_stack(void)
 {
     struct region_stack *stack = pmm_once(&key_made, make_key) == PAPI_OK ? calloc(1, sizeof *stack) : NULL;
 
     if (stack && pthread_setspecific(stack_key, stack) == 0)
-        return stack;
+        return own_stack = stack;
     free(stack);
     return NULL;
 }
@@ -118,10 +115,9 @@ struct outcome pmm_check_region_name(const char *name)
 
 struct outcome pmm_open_region(const char *name, size_t figure_count, struct level level, struct open_region **opened)
 {
-    struct region_stack *stack = own_stack();
+    struct region_stack *stack = own_stack ? own_stack : make_stack();
     size_t name_size = strlen(name) + 1;
 
-    stack = stack ? stack : make_stack();
     if (stack && stack->depth == DEEPEST_NESTING)
         return outcome(PAPI_ECOUNT, "65536 regions are open in this thread");
     struct open_region *region = stack ? make_room(stack, figure_count * sizeof(long long) + name_size) : NULL;
@@ -139,9 +135,7 @@ struct outcome pmm_open_region(const char *name, size_t figure_count, struct lev
 
 struct open_region *pmm_innermost_region(void)
 {
-    const struct region_stack *stack = own_stack();
-
-    return stack ? stack->innermost : NULL;
+    return own_stack ? own_stack->innermost : NULL;
 }
 
 struct outcome pmm_region_to_close(const char *name, struct open_region **region)
@@ -156,7 +150,7 @@ struct outcome pmm_region_to_close(const char *name, struct open_region **region
 
 void pmm_close_region(struct level level)
 {
-    pop(own_stack(), level);
+    pop(own_stack, level);
 }
 
 struct outcome pmm_begin_unmeasured_region(const char *name)

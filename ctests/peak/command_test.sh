@@ -8,6 +8,7 @@ test_streams_and_exit_status_pass_through() {
     equal "$(cat stdout)" input
     equal "$(head -n 1 stderr)" complaint
     contains stderr '^papi_mem_run: peak (≥ )?[0-9]'
+    contains <(sed -n 2p stderr) '^papi_mem_run: failed: pid [0-9]+ .* exited with status 7'
     contains stderr '^papi_mem_run: least headroom [0-9]'
     shows out 'first.exit_status == 7 and first.signal == null and node.complete'
 }
@@ -43,7 +44,7 @@ test_a_signal_arrives_once_whether_sent_to_us_or_to_the_group() {
     set -m
     "${run[@]}" -o out -- "${actor[@]}" count $counted count $last touch ready await sent tell >told &
     eventually test -e ready
-    eventually pgrep -P $! 'signal witness'
+    eventually pgrep -P $! 'signal sentinel'
     kill -$counted -- -$!
     kill -$last $!
     # Signals are relayed before a later sample is taken.
@@ -91,7 +92,7 @@ test_a_recording_that_cannot_grow_is_reported_and_the_job_goes_on() {
     ) 2>&1 | cat >stderr
     [[ -e finished ]]
     equal "$(grep -c 'cannot write out/.*File too large; the job goes on' stderr)" 1
-    contains stderr 'incomplete; the peak of the largest process was [2-5][0-9].* MiB'
+    contains stderr 'incomplete; the peak was at least [2-5][0-9].* MiB'
     shows out 'node.complete == false'
 }
 

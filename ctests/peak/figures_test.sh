@@ -60,12 +60,11 @@ test_pages_written_after_a_fork_count_twice() {
     after_a_tick
     shows out 'node.peak_bytes | near(64)'
     touch go
-    # A change of under 1% and half a MiB calls for no new reading of PSS.
-    eventually shows out 'node.peak_bytes | near(127) or near(128)'
+    eventually shows out 'node.peak_bytes | near(128)'
     touch seen && wait $!
 }
 
-test_a_job_of_many_processes_is_followed_on_the_hosts_ticks() {
+test_a_job_of_many_processes_is_followed() {
     needs_plain_build
     # shellcheck disable=SC2016 # the inner shell expands it
     "${run[@]}" -o out -- sh -c 'for i in $(seq 150); do sleep 60 & idle="$idle $!"; done
@@ -74,7 +73,7 @@ test_a_job_of_many_processes_is_followed_on_the_hosts_ticks() {
     touch go
     eventually shows out 'processes | any(.last_bytes | near(80))'
     touch seen && wait $!
-    awk '$1 == "host" { origin = $3 } $1 == "time" && (origin + $2) % 50000 { exit 1 }' out/*.rec
+    shows out 'node.peak_bytes > 80 * MiB and node.peak_at_most_bytes < 160 * MiB and node.summed_resident_bytes > 200 * MiB'
 }
 
 test_shared_memory_counts_while_it_is_being_filled() {
@@ -82,9 +81,7 @@ test_shared_memory_counts_while_it_is_being_filled() {
     "${run[@]}" -o out -- sh -c '"$@" grow 40 touch ready await over &
         "$@" await ready share 80 await seen touch over; wait' - "${actor[@]}" &
     eventually shows out '[processes[].last_bytes] | any(near(80)) and any(near(40))'
-    # Until the next reading of PSS, half of what was mapped during the last one is left out.
-    shows out 'node.peak_bytes > 95 * MiB'
-    eventually shows out 'node.peak_bytes > 115 * MiB'
+    shows out 'node.peak_bytes > 115 * MiB'
     touch seen && wait $!
 }
 
@@ -130,7 +127,7 @@ test_a_forked_child_ends_the_regions_that_it_was_born_in() {
     shows out 'processes | length == 2 and all(.regions | map([.name, .finished]) == [["outer", true], ["inner", true]])'
 }
 
-test_names_beyond_the_board_are_pooled() {
+test_names_that_find_no_room_are_pooled() {
     needs_native
     "${run[@]}" -o out -- "${actor[@]}" repeat 5000
     shows out 'first | (.regions | length == 4096 and all(.finished) and (map(.calls) | add == 5000)) and
@@ -162,7 +159,6 @@ test_a_killed_program_leaves_its_open_regions_and_last_figures() {
 
 test_the_kernels_last_figure_goes_to_the_process_that_earned_it() {
     needs_native
-    [[ $(cat /sys/kernel/mm/transparent_hugepage/enabled) != *'[always]'* ]] || skip "huge pages hide who touched how much"
     ends_with 137 "${run[@]}" -o own -i 3600000 -- sh -c 'sleep 0; exec "$@" begin solve grow 90 raise 9' - "${actor[@]}"
     shows own 'node.peak_region == "solve" and (first.peak_bytes | near(90))'
     "${run[@]}" -o child -i 3600000 -- sh -c '"$@" grow 90; true' - "${actor[@]}"
@@ -195,11 +191,11 @@ test_the_job_survives_a_killed_recorder() {
     was_last_seen_solving
 }
 
-test_a_recording_survives_the_killing_of_both() {
+test_a_recording_survives_the_killing_of_all() {
     needs_native
     set -m
     start_solving
-    kill -KILL -- -$!
+    kill -KILL "$(pgrep -P $! 'papimem sampler')" -$!
     ends_with 137 wait $!
     was_last_seen_solving
 }

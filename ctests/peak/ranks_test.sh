@@ -68,11 +68,6 @@ test_ranks_come_from_open_mpi_and_slurm_and_launches_stay_apart() {
     done
 }
 
-test_the_recorders_of_a_host_have_the_same_ticks() {
-    launch PMI_RANK PMI_SIZE=2
-    equal "$(awk '/^host/ { origin = $3 } /^time/ { print (origin + $2) % 50000 }' out/* | sort -u)" 0
-}
-
 test_a_rank_that_fails_speaks_without_waiting_for_the_others() {
     needs_native
     export PMI_SIZE=2 PMI_JOBID=1
@@ -80,7 +75,7 @@ test_a_rank_that_fails_speaks_without_waiting_for_the_others() {
     eventually test -e ready
     PMI_RANK=1 ends_with 1 "${run[@]}" -o out -- false 2>failed
     touch over && wait $!
-    contains failed '^papi_mem_run: rank 1 alone: peak'
+    contains failed '^papi_mem_run: failed: rank 1 .* exited with status 1'
     contains last '^papi_mem_run: peak'
 }
 

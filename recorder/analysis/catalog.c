@@ -38,10 +38,10 @@ static void read_recorder(struct cursor *cursor, struct header *header)
     bool more;
 
     header->rank = RECORD_NONE;
-    while ((more = next_record(cursor, &record)) && record.kind == RECORD_FACT) {
+    while ((more = next_record(cursor, &record)) && (record.kind == RECORD_FACT || record.kind == RECORD_TIME)) {
         const char *value;
 
-        if (parse_fact(record.text, &value) == FACT_RANK)
+        if (record.kind == RECORD_FACT && parse_fact(record.text, &value) == FACT_RANK)
             header->rank = fact_number(value);
     }
     if (more && record.kind == RECORD_PROCESS) {

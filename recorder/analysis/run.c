@@ -140,7 +140,7 @@ size_t files_of_node(const struct header *headers, size_t count)
     return files;
 }
 
-bool load_run(const struct header *headers, size_t count, struct run *run)
+bool load_part_of_run(const struct header *headers, size_t count, struct run *run)
 {
     bool sound = are_readable(headers, count);
 
@@ -159,6 +159,14 @@ bool load_run(const struct header *headers, size_t count, struct run *run)
     qsort(run->nodes, run->node_count, sizeof *run->nodes, by_peak);
     for (size_t i = 0; i < run->node_count; i++)
         settle_node(run, &run->nodes[i]);
+    run->verdict = find_verdict(run);
+    return true;
+}
+
+bool load_run(const struct header *headers, size_t count, struct run *run)
+{
+    if (!load_part_of_run(headers, count, run))
+        return false;
     find_missing_ranks(run, headers, count);
     run->verdict = find_verdict(run);
     return true;

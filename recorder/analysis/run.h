@@ -163,6 +163,8 @@ struct catalog {
 bool list_recordings(const char *folder_or_file, const char *name_prefix, struct catalog *catalog);
 bool list_files(char *const *paths, size_t count, struct catalog *catalog);
 bool load_run(const struct header *headers, size_t count, struct run *run);
+/* The same, where the files of other ranks are left out on purpose. */
+bool load_part_of_run(const struct header *headers, size_t count, struct run *run);
 
 /* How many headers from the first on are of one run. */
 size_t files_of_run(const struct header *headers, size_t count);

@@ -156,10 +156,10 @@ static struct replayed_process *raise_to_largest(const struct replay *replay, st
     return largest;
 }
 
-/* What came before a sample counts if it was higher, or if it alone can tell the region. */
+/* What came before a sample counts if it was higher, or if it was in another region. */
 static bool adds_to(struct point before, struct point sampled)
 {
-    return before.value > sampled.value || (before.region && !sampled.region);
+    return before.value > sampled.value || (before.region && before.region != sampled.region);
 }
 
 static void raise_figure(long long *figure, long long value)

@@ -14,7 +14,9 @@ enum { MARKED_REGIONS = 4096, MARKED_THREADS = 1024, MARK_NAME_SIZE = 1024, MARK
 struct marked_process {
     int64_t high_water_mark; /* the highest that any mark has read: the kernel's own can slip back */
     int32_t rise_region;     /* the innermost region of the thread that raised it */
-    int32_t innermost;       /* of the thread that marked last, or else the latest that is open */
+    int32_t rise_is_sure;    /* that thread's page faults explain the rise */
+    int32_t padding;
+    int32_t innermost; /* of the thread that marked last, or else the latest that is open */
 
     /* Of the children that it had waited for by its first mark: their page faults, and the highest of their peaks. */
     int64_t child_faults;
@@ -61,7 +63,7 @@ struct marks {
     char names[MARK_NAMES_SIZE];
 };
 
-_Static_assert(sizeof(struct marks) == 64 + 8 * MARKED_THREADS + 104 * MARKED_REGIONS + MARK_NAMES_SIZE,
+_Static_assert(sizeof(struct marks) == 72 + 8 * MARKED_THREADS + 104 * MARKED_REGIONS + MARK_NAMES_SIZE,
                "one layout on every ABI");
 
 #endif

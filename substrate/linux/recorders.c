@@ -11,6 +11,7 @@
 #include "common/lines.h"
 #include "common/scan.h"
 #include "common/text.h"
+#include "substrate/job.h"
 #include "substrate/linux/kernel.h"
 #include "substrate/linux/slots.h"
 

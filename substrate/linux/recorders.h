@@ -13,8 +13,6 @@
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
 #define POOL_VARIABLE      "PAPIMEM_POOL"
 #define RECORDERS_VARIABLE "PAPIMEM_RECORDERS"
@@ -40,12 +38,5 @@ struct pool_head {
 
 /* Opens the pool that the environment names, and maps its head. */
 int pmm_open_pool(int *descriptor, struct pool_head **head, uint32_t *key);
-
-/* Returns the size of the address. A name that is too long is cut. */
-socklen_t pmm_recorder_address(const char *name, size_t length, struct sockaddr_un *address);
-
-/* One message, with a descriptor unless that is -1. `address` is NULL on a connected socket. It does not wait. */
-int pmm_send_message(int socket, const struct sockaddr_un *address, socklen_t address_size, const void *text,
-                     size_t size, int descriptor);
 
 #endif

@@ -41,7 +41,7 @@ test_also_when_only_the_job_is_in_the_cgroup() {
 
 test_a_full_disk_is_reported_and_the_job_goes_on() {
     equal "$(grep -c 'No space left on device; the job goes on' "$results/full")" 1
-    contains "$results/full" 'the recording is incomplete; the peak of the largest process was 2[0-9].* MiB'
+    contains "$results/full" 'the recording is incomplete; the peak was at least 2[0-9].* MiB'
     contains "$results/full" '^status 0$'
 }
 

@@ -1,0 +1,154 @@
+#include "recorder/sampler/objects.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/bounds.h"
+#include "common/cli/arrays.h"
+
+static int by_id(const void *left, const void *right)
+{
+    const struct object_id *a = left;
+    const struct object_id *b = right;
+
+    return a->device != b->device ? COMPARE(a->device, b->device) : COMPARE(a->inode, b->inode);
+}
+
+struct object *find_object(const struct object_table *table, struct object_id id)
+{
+    struct object **found = tfind(&id, &table->by_id, by_id);
+
+    return found ? *found : NULL;
+}
+
+struct object *add_object(struct object_table *table, const struct object_sighting *sighting)
+{
+    struct object *object = cli_allocated(malloc(sizeof *object));
+
+    *object =
+        (struct object){sighting->id, sighting->type, cli_allocated(strdup(sighting->name)), .bytes = PAPIMEM_UNKNOWN};
+    cli_allocated(tsearch(object, &table->by_id, by_id));
+    APPEND(table->objects, table->count, object);
+    return object;
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct object_part *a = left;
+    const struct object_part *b = right;
+
+    if (a->object != b->object)
+        return COMPARE((uintptr_t)a->object, (uintptr_t)b->object);
+    return a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->first_page, b->first_page);
+}
+
+/* Joins the parts of one object and kind that touch. Returns how many are left. */
+static size_t join(struct object_part *parts, size_t count)
+{
+    size_t kept = 0;
+
+    if (count > 0)
+        qsort(parts, count, sizeof *parts, by_place);
+    for (size_t i = 0; i < count; i++) {
+        struct object_part *last = kept > 0 ? &parts[kept - 1] : NULL;
+        uint64_t end = parts[i].first_page + parts[i].page_count;
+
+        if (!last || last->object != parts[i].object || last->kind != parts[i].kind ||
+            parts[i].first_page > last->first_page + last->page_count)
+            parts[kept++] = parts[i];
+        else if (end > last->first_page + last->page_count)
+            last->page_count = end - last->first_page;
+    }
+    return kept;
+}
+
+void unite_parts(struct object_table *table, struct object_part *parts, size_t count, long long page_size)
+{
+    for (size_t i = 0; i < table->count; i++)
+        table->objects[i]->seen_bytes = table->objects[i]->mapped_bytes = 0;
+    count = join(parts, count);
+    for (const struct object_part *part = parts; part < parts + count; part++) {
+        struct object *object = part->object;
+
+        if (part->kind == PART_MAPPED)
+            object->mapped_bytes += (long long)part->page_count * page_size;
+        else if (part->kind == PART_PRESENT && object->type == OBJECT_FILE)
+            object->seen_bytes += (long long)part->page_count * page_size;
+        else if (part->kind == PART_PRESENT)
+            APPEND(object->seen, object->seen_count, *part);
+    }
+    for (size_t i = 0; i < table->count; i++) {
+        struct object *object = table->objects[i];
+
+        object->seen_count = join(object->seen, object->seen_count);
+        for (size_t j = 0; j < object->seen_count; j++)
+            object->seen_bytes += (long long)object->seen[j].page_count * page_size;
+        object->seen_bytes = lesser(object->seen_bytes, object->mapped_bytes);
+    }
+}
+
+static bool is_measured(const struct object *object)
+{
+    return object->bytes >= 0 && object->tie != TIE_NONE;
+}
+
+long long counted_bytes(const struct object *object)
+{
+    if (!is_measured(object))
+        return object->seen_bytes;
+    return object->tie == TIE_WHOLE ? object->bytes : lesser(object->bytes, object->explained);
+}
+
+void add_up_objects(const struct object_table *table, struct object_reading readings[OBJECT_CLASSES])
+{
+    memset(readings, 0, OBJECT_CLASSES * sizeof *readings);
+    for (size_t i = 0; i < table->count; i++) {
+        const struct object *object = table->objects[i];
+        struct object_reading *reading = &readings[object->type];
+
+        if (is_measured(object)) {
+            reading->measured += counted_bytes(object);
+            continue;
+        }
+        reading->seen += object->seen_bytes;
+        if (object->bytes < 0)
+            reading->extent += object->mapped_bytes;
+        else if (object->part_count > 0)
+            reading->untied += greater(object->bytes, object->seen_bytes);
+        else
+            reading->untied += lesser(object->bytes, object->explained);
+    }
+}
+
+static void free_object(struct object_table *table, struct object *object)
+{
+    tdelete(object, &table->by_id, by_id);
+    free(object->name);
+    free(object->path);
+    free(object->seen);
+    free(object);
+}
+
+void prune_objects(struct object_table *table)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < table->count; i++) {
+        struct object *object = table->objects[i];
+        bool lasts = object->bytes >= 0 && (object->tie != TIE_NONE || object->explained > 0);
+
+        if (object->part_count > 0 || object->logged_bytes > 0 || lasts)
+            table->objects[kept++] = object;
+        else
+            free_object(table, object);
+    }
+    table->count = kept;
+}
+
+void free_objects(struct object_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        free_object(table, table->objects[i]);
+    free(table->objects);
+}

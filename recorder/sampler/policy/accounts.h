@@ -1,0 +1,177 @@
+/* What the readings of a job add up to. Everything in this folder is a pure function of its state and its arguments:
+ * it reads no file and no clock. Sizes are bytes, and times microseconds.
+ *
+ * Cheap readings give a range. Its lower end is what they prove, and it is what the job is said to hold. Where the
+ * range is wide and might hold a new peak, wishes.h asks for the costly readings that narrow it. */
+#ifndef RECORDER_SAMPLER_POLICY_ACCOUNTS_H
+#define RECORDER_SAMPLER_POLICY_ACCOUNTS_H
+
+#include "recorder/format/figures.h"
+#include "substrate/job.h"
+
+struct process_reading {
+    struct process_sizes sizes;
+    long long faults;
+    long long child_faults;
+    struct process_traffic traffic;
+};
+
+/* One process. It starts zeroed. */
+struct account {
+    /* The caller sets these. */
+    struct process_reading reading;
+    struct account *parent; /* or NULL */
+    bool is_forked;         /* it was found before any exec */
+    bool has_new_image;     /* it has called exec since the last update */
+    bool has_ended;
+    bool writes_to_memory; /* it has had a file in tmpfs open for writing */
+    long long exit_peak;   /* from the kernel's exit accounting, which covers the children that it waited for */
+    bool owns_exit_peak;   /* that was its own, since the last tick; the update may find so too */
+    long long surveyed[OBJECT_CLASSES]; /* what it had mapped when its objects were last looked at */
+    bool maps_unsurveyed;               /* its address space has changed since */
+
+    /* What each tick gives. */
+    long long share;
+    long long anonymous_share;
+
+    /* The rest is the policy's. */
+    bool is_open;
+    bool is_closed;
+    struct process_reading counted;
+    long long discount;  /* of its private memory, what other processes are credited with */
+    long long shareable; /* the most that it may still share since a fork */
+    long long lent;      /* the most that it is credited with and that others would keep */
+    long long copies;    /* the most that it may have copied since */
+    long long drift;     /* by how much the kernel's counters may be off */
+    long long lazy;      /* freed with MADV_FREE */
+    long long spare_faults;
+    long long known_child_faults; /* of children that were counted themselves, and that it may yet wait for */
+    struct process_traffic known_child_traffic;
+    unsigned ticks_writing;
+
+    /* Since the last tick. */
+    long long low_credit;
+    long long share_before;
+    long long highest;
+    bool has_risen; /* its high-water mark, above both samples */
+    long long risen_file_bytes;
+    bool has_written;
+};
+
+/* Counters that cover the job and perhaps more: its cgroup's, or the node's. Any may be PAPIMEM_UNKNOWN. */
+struct wider_reading {
+    struct node_counters node;
+    struct cgroup_counters counters; /* the node's, if there is no cgroup */
+    unsigned epoch;                  /* changes with the cgroup, and when others in it have been at work */
+    bool is_own;                     /* since the epoch began, only the job has moved them */
+};
+
+/* The objects of one class that are tied to the job. */
+struct object_reading {
+    long long measured; /* in objects whose size the kernel tells */
+    long long seen;     /* of the others, the pages that were seen mapped */
+    long long extent;   /* and how much of those is mapped at all */
+    long long untied;   /* in objects that may be the job's */
+};
+
+/* What the job holds in one class. */
+struct class_account {
+    long long held;
+    long long at_most;
+    long long measured;
+    long long extent;
+    long long unmapped; /* since its survey, by processes that had it mapped then */
+    long long hidden;   /* the most that may have been touched and unmapped unseen */
+    long long inferred;
+};
+
+/* The whole job on one node. It starts zeroed but for the rules. */
+struct accounts {
+    struct memory_rules rules;
+    struct account **accounts; /* the caller's; parents come before their children */
+    size_t count;
+    struct wider_reading wider;
+    struct object_reading objects[OBJECT_CLASSES];
+    bool sharing_is_hidden; /* a reading of sharing was refused */
+    bool has_hidden_processes;
+
+    /* As of the last update. */
+    long long kinds[MEMORY_KINDS];
+    long long held;
+    long long needed;
+    long long credited; /* the private memory of all processes, as far as it is proven */
+    long long summed_anonymous;
+    long long unproven;    /* what more they may hold: copies, and pages that others have left to them */
+    long long unaccounted; /* what more a cgroup of the job's own shows */
+    long long lazy;
+    struct class_account classes[OBJECT_CLASSES];
+
+    /* The highest so far. */
+    long long peak;
+    long long peak_needed;
+    long long at_most;
+
+    /* For wishes.c. */
+    bool is_moving;            /* some process has faulted since the last tick */
+    long long wider_movement;  /* of anonymous memory, that the processes do not explain */
+    long long shared_movement; /* likewise of shared memory, since the last survey */
+    long long lazy_movement;   /* on the node, since the last reading of sharing */
+    long long unexplained_writes;
+    bool frees_lazily;
+
+    /* The rest is the policy's. */
+    bool has_begun;
+    bool has_dying_processes; /* whose memory the kernel is still freeing */
+    struct wider_reading wider_before;
+    long long bequeathed; /* shared pages that ended or shrunken processes may have left to others */
+    long long others_anonymous, others_shared, others_kernel, others_usage, unproven_at_epoch, shared_at_survey;
+    long long highest_of_ended; /* the most that an ended process or image can have held */
+    long long largest_files;
+    long long highest_unseen; /* and what children that were never sampled can have faulted */
+    long long found;          /* by the reading of sharing that is under way */
+    struct interval {
+        /* At the last tick. */
+        long long bound_before, unproven_before, told_before, lazy_before, peak_before, droppable_before;
+        long long in_objects[OBJECT_CLASSES];
+        /* Since then: what was seen to come and to go, what may have come and gone unseen, and traffic with disks. */
+        long long rise, found, fall, hidden, copied, cached;
+    } interval;
+    /* Bounds since the last reading of sharing, which may yet show that nothing was copied. */
+    long long bound_with_unproven, bound_without_unproven, lost_copies;
+};
+
+/* What a tick gives, beside each account's share. */
+struct tick_figures {
+    long long needed;  /* the highest since the last tick */
+    long long at_most; /* for the whole run so far */
+    /* What the job is proven to have held between the ticks, if that is more than at either; else 0. */
+    long long brief;
+    struct account *riser; /* who raised it so, or NULL if only the cgroup knows */
+    long long riser_share;
+};
+
+/* Takes in the present readings, of the accounts and of the job. It may be called several times in a tick. */
+void update_accounts(struct accounts *job);
+
+/* An exact reading. Give one for every account that needs_sharing, then call end_sharing, read all anew and update. */
+bool needs_sharing(const struct accounts *job, const struct account *account);
+void apply_sharing(struct accounts *job, struct account *account, const struct process_sharing *sharing);
+void end_sharing(struct accounts *job);
+
+/* The objects have been looked at, and `surveyed` set. If that covered every process, `is_whole`. */
+void end_survey(struct accounts *job, bool is_whole);
+
+/* Ends the tick. Accounts that have ended are then to be removed. `is_last` settles the bound for good. */
+struct tick_figures conclude_tick(struct accounts *job, bool is_last);
+
+/* Differences below it do not matter. */
+long long tolerance(const struct accounts *job);
+/* The most that the job holds now. */
+long long present_bound(const struct accounts *job);
+
+static inline long long resident_size(const struct process_sizes *sizes)
+{
+    return sizes->anonymous + sizes->mapped[OBJECT_SHARED] + sizes->mapped[OBJECT_FILE];
+}
+
+#endif

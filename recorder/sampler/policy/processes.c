@@ -1,0 +1,252 @@
+/* What the change in each process's readings means.
+ *
+ * After a fork, parent and child both show the same pages as their own. The child's are discounted, so that they count
+ * once. A write then copies a page without changing any size, but it takes a page fault: so the faults that growth
+ * does not explain bound the copies. They also bound what a process took and gave back between two ticks. */
+#include "recorder/sampler/policy/internal.h"
+
+/* One fault may map this many pages of a file. */
+enum { FAULT_AROUND = 16, BURST_TICKS = 2, FILES_OF_A_PROGRAM = 2 << 20 };
+
+/* Any of the node's huge faults may have been among these. */
+static long long faulted_bytes(const struct accounts *job, long long faults)
+{
+    long long huge = positive(job->wider.node.huge_faults - job->wider_before.node.huge_faults);
+
+    return faults * job->rules.page_size + lesser(faults, huge) * job->rules.huge_page_size;
+}
+
+/* The parent may have freed since the fork what the child still holds. */
+static void open_account(struct accounts *job, struct account *account)
+{
+    struct account *parent = account->parent;
+    long long inherited = private_size(&account->reading.sizes);
+
+    account->is_open = true;
+    if (!account->is_forked || account->has_ended)
+        return;
+    if (parent && !parent->has_new_image && !parent->has_ended) {
+        const struct process_sizes *sizes = &parent->reading.sizes;
+
+        inherited = lesser(inherited, sizes->high_water_mark + sizes->swapped);
+        parent->shareable = greater(parent->shareable, inherited);
+        parent->lent = greater(parent->lent, inherited);
+        job->bequeathed += positive(inherited - private_size(sizes));
+    } else {
+        job->bequeathed += inherited;
+    }
+    account->discount = account->shareable = account->counted.sizes.anonymous = inherited;
+    account->counted.sizes.high_water_mark = account->highest = inherited;
+}
+
+static void note_fall(struct accounts *job, struct account *account, long long fall)
+{
+    long long left_to_others = lesser(fall, account->shareable);
+
+    job->interval.fall += fall;
+    job->bequeathed += left_to_others;
+    account->lent = positive(account->lent - left_to_others);
+}
+
+static void note_unmapped(struct accounts *job, struct account *account, const struct process_sizes *now)
+{
+    for (int type = 0; type < OBJECT_CLASSES; type++) {
+        long long before = account->counted.sizes.mapped[type];
+        long long fall = positive(before - now->mapped[type]);
+
+        job->classes[type].unmapped += lesser(fall, account->surveyed[type]);
+        job->classes[type].hidden += lesser(fall, positive(before - account->surveyed[type]));
+        account->surveyed[type] = positive(account->surveyed[type] - fall);
+    }
+}
+
+/* Its memory is gone, by exit or by exec. `faulted` bounds what it took after the last reading. */
+static void retire_image(struct accounts *job, struct account *account, long long faulted)
+{
+    const struct process_sizes *before = &account->counted.sizes;
+    long long inherited = account->is_forked && account->parent && before->size == 0 ? account->parent->highest : 0;
+    long long highest = greater(before->high_water_mark, resident_size(before) + inherited + faulted);
+
+    if (!account->has_ended || account->exit_peak == 0)
+        job->highest_of_ended = greater(job->highest_of_ended, highest);
+    job->highest_unseen = greater(job->highest_unseen, credit_of(account) + faulted);
+    job->interval.fall += credit_of(account) + before->page_tables;
+    job->interval.hidden += faulted;
+    job->classes[OBJECT_SHARED].hidden += faulted;
+    job->bequeathed += lesser(account->lent, credit_of(account));
+    job->lost_copies += account->copies;
+    note_unmapped(job, account, &(struct process_sizes){0});
+    account->counted.sizes = (struct process_sizes){0};
+    account->discount = account->shareable = account->lent = account->copies = account->drift = account->lazy = 0;
+    account->low_credit = account->highest = 0;
+}
+
+static long long take_known(long long *known, long long change)
+{
+    long long taken = lesser(*known, positive(change));
+
+    *known -= taken;
+    return positive(change) - taken;
+}
+
+/* Children that began and ended between two ticks show only in their parent's totals. */
+static void update_children(struct accounts *job, struct account *account)
+{
+    long long faults =
+        take_known(&account->known_child_faults, account->reading.child_faults - account->counted.child_faults);
+    long long faulted = faulted_bytes(job, faults);
+
+    if (faults == 0)
+        return;
+    job->interval.hidden += faulted;
+    job->classes[OBJECT_SHARED].hidden += faulted;
+    job->highest_of_ended = greater(job->highest_of_ended, faulted + resident_size(&account->counted.sizes));
+    job->highest_unseen = greater(job->highest_unseen, faulted);
+    job->is_moving = true;
+}
+
+/* Nothing tells where writes went. Those of a process that goes on and on, and never had a file in memory open, are
+ * taken to have gone to a pipe or a socket. */
+static void update_traffic(struct accounts *job, struct account *account, bool has_reaped)
+{
+    const struct process_traffic *now = &account->reading.traffic;
+    const struct process_traffic *before = &account->counted.traffic;
+    long long written = take_known(&account->known_child_traffic.written, now->written - before->written);
+
+    job->interval.cached += take_known(&account->known_child_traffic.cached, now->cached - before->cached);
+    account->has_written |= written > job->rules.page_size;
+    if (account->writes_to_memory || account->ticks_writing < BURST_TICKS || has_reaped)
+        job->unexplained_writes += written;
+}
+
+static void update_image(struct accounts *job, struct account *account, long long faults)
+{
+    const struct process_sizes *now = &account->reading.sizes;
+    const struct process_sizes *before = &account->counted.sizes;
+    long long credit_before = credit_of(account);
+    long long growth = private_size(now) - private_size(before);
+    long long mapped = resident_size(now) - now->anonymous - (resident_size(before) - before->anonymous);
+    long long faulted = faulted_bytes(job, faults);
+    long long huge = faulted - faults * job->rules.page_size;
+
+    /* The faults are read a moment before the sizes, so some growth is explained only at the next reading. */
+    long long explained = positive(positive(growth) - huge) + positive(mapped) / FAULT_AROUND;
+    long long unexplained = faults * job->rules.page_size - explained - account->spare_faults;
+    account->spare_faults = lesser(positive(-unexplained), explained);
+    long long copied = positive(unexplained) * (job->rules.copy_size / job->rules.page_size);
+    job->interval.copied += lesser(copied, account->shareable);
+    account->copies = lesser(account->copies + copied, account->shareable);
+
+    long long sampled = greater(resident_size(now), resident_size(before));
+    long long above = positive(now->high_water_mark - sampled);
+    long long hidden = lesser(above, positive(faulted - positive(growth)));
+    if (now->high_water_mark > greater(account->highest, sampled)) {
+        account->has_risen = true;
+        account->risen_file_bytes = above - hidden;
+        hidden = above;
+    }
+    account->highest = greater(account->highest, now->high_water_mark);
+    account->drift = lesser(job->rules.counter_error, account->drift + faulted + positive(-growth));
+
+    note_unmapped(job, account, now);
+    job->interval.rise += positive(now->page_tables - before->page_tables);
+    job->interval.fall += positive(before->page_tables - now->page_tables);
+    account->counted.sizes = *now;
+    account->discount = lesser(account->discount, private_size(now));
+    account->lazy = lesser(account->lazy, now->anonymous);
+    long long change = credit_of(account) - credit_before;
+    job->interval.rise += positive(change);
+    job->interval.hidden += hidden;
+    note_fall(job, account, positive(-change));
+    account->low_credit = lesser(account->low_credit, positive(credit_of(account) - faulted));
+}
+
+/* The kernel accounts the highest peak of a process, its earlier images and the children that it waited for. That is
+ * its own and recent only if none of the others can have reached it. */
+static void settle_exit_peak(struct accounts *job, struct account *account, long long faulted)
+{
+    const struct process_sizes *last = &account->counted.sizes;
+    bool is_plausible = account->reading.child_faults == 0 || resident_size(last) + faulted > account->exit_peak / 2;
+    bool is_beyond_others =
+        job->highest_of_ended == 0 || account->exit_peak > job->highest_of_ended + FILES_OF_A_PROGRAM;
+
+    account->owns_exit_peak |= is_plausible && is_beyond_others;
+    if (account->owns_exit_peak)
+        account->reading.sizes.high_water_mark = greater(account->reading.sizes.high_water_mark, account->exit_peak);
+    job->highest_of_ended = greater(job->highest_of_ended, account->exit_peak);
+}
+
+static void close_account(struct accounts *job, struct account *account, long long faulted)
+{
+    const struct process_sizes *last = &account->counted.sizes;
+
+    if (account->exit_peak > 0)
+        settle_exit_peak(job, account, faulted);
+    long long mark = greater(account->reading.sizes.high_water_mark, account->highest);
+    long long discount = account->discount;
+    /* A child that was never sampled may have inherited all of it. */
+    if (account->is_forked && last->size == 0)
+        discount = positive(mark - faulted);
+    if (mark > account->highest) {
+        account->has_risen = true;
+        account->risen_file_bytes = positive(mark - discount - credit_of(account) - faulted);
+        faulted = greater(faulted, mark - resident_size(last) - (last->size == 0 ? discount : 0));
+    }
+    retire_image(job, account, faulted);
+    account->discount = discount;
+    account->highest = mark;
+}
+
+static void update_account(struct accounts *job, struct account *account)
+{
+    long long faults = positive(account->reading.faults - account->counted.faults);
+    bool has_reaped = account->reading.child_faults != account->counted.child_faults;
+
+    update_children(job, account);
+    update_traffic(job, account, has_reaped);
+    job->is_moving |= faults > 0;
+    if (account->has_ended) {
+        close_account(job, account, faulted_bytes(job, faults));
+    } else {
+        if (account->has_new_image) {
+            retire_image(job, account, positive(faulted_bytes(job, faults) - account->reading.sizes.anonymous));
+            account->is_forked = account->has_new_image = false;
+        }
+        update_image(job, account, faults);
+    }
+    struct process_sizes sizes = account->counted.sizes;
+    account->counted = account->reading;
+    account->counted.sizes = sizes;
+}
+
+/* Its totals will come again in its parent's, with those of the children that it waited for after its last reading. */
+static void tell_parent(const struct account *account)
+{
+    struct account *parent = account->parent;
+    const struct process_reading *reading = &account->reading;
+
+    if (!parent)
+        return;
+    parent->known_child_faults += reading->faults + reading->child_faults + account->known_child_faults;
+    parent->known_child_traffic.written += positive(reading->traffic.written) + account->known_child_traffic.written;
+    parent->known_child_traffic.cached += reading->traffic.cached + account->known_child_traffic.cached;
+}
+
+void update_processes(struct accounts *job)
+{
+    for (size_t i = 0; i < job->count; i++) {
+        if (!job->accounts[i]->is_open)
+            open_account(job, job->accounts[i]);
+    }
+    /* Children first, so that what they did is known when their parent's totals are judged. */
+    for (size_t i = job->count; i-- > 0;) {
+        struct account *account = job->accounts[i];
+
+        if (account->is_closed)
+            continue;
+        update_account(job, account);
+        if (account->has_ended)
+            tell_parent(account);
+        account->is_closed = account->has_ended;
+    }
+}

@@ -1,0 +1,363 @@
+#include "recorder/sampler/survey.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/bounds.h"
+#include "common/cli/arrays.h"
+#include "recorder/sampler/sampler.h"
+
+/* A survey of many processes is made in parts, so that ticks go on meanwhile. File times lag by a clock tick. */
+enum { LONGEST_PART = 10000, CLOCK_LAG = 20000, FEW_OBJECTS = 64, SECOND = 1000000 };
+
+struct search {
+    struct sampler *sampler;
+    struct member *member;
+    struct object *object;       /* that was sighted last */
+    struct object **unexplained; /* files that have grown, by whose doing is unknown */
+    size_t unexplained_count;
+};
+
+static long long wall_time(void)
+{
+    return pmm_nanoseconds(CLOCK_REALTIME) / 1000 - CLOCK_LAG;
+}
+
+static struct object *take_sighting(struct search *search, const struct object_sighting *sighting)
+{
+    struct object_table *table = &search->sampler->survey.objects;
+    struct object *object = find_object(table, sighting->id);
+
+    object = object ? object : add_object(table, sighting);
+    if (sighting->path && (!object->path || strncmp(object->path, "/proc/", 6) == 0)) {
+        free(object->path);
+        object->path = cli_allocated(strdup(sighting->path));
+    }
+    object->bytes = sighting->bytes >= 0 ? sighting->bytes : object->bytes;
+    return object;
+}
+
+static void add_part(struct search *search, int kind, uint64_t first_page, uint64_t count)
+{
+    struct holdings *holdings = &search->member->holdings;
+
+    APPEND(holdings->parts, holdings->count, ((struct object_part){search->object, kind, first_page, count}));
+    search->object->part_count++;
+}
+
+/* What the job only reads, and was there before it, is charged to whoever wrote it. */
+static void note_held_object(const struct object_sighting *sighting, void *context)
+{
+    struct search *search = context;
+
+    search->object = pmm_is_inbox_object(sighting) ? NULL : take_sighting(search, sighting);
+    if (!search->object)
+        return;
+    add_part(search, sighting->page_count > 0 ? PART_MAPPED : PART_OPEN, sighting->first_page, sighting->page_count);
+    if (sighting->type == OBJECT_FILE)
+        return;
+    if (sighting->is_writable || (sighting->bytes >= 0 && sighting->changed >= search->sampler->survey.began))
+        search->object->tie = TIE_WHOLE;
+    search->member->account.writes_to_memory |= sighting->is_writable && sighting->page_count == 0;
+    search->member->holdings.has_nameless |= !sighting->path;
+}
+
+static void note_pages(const struct object_sighting *sighting, uint64_t first_page, uint64_t count, void *context)
+{
+    struct search *search = context;
+
+    (void)sighting;
+    if (search->object)
+        add_part(search, PART_PRESENT, first_page, count);
+}
+
+/* Without `with_files`, what was known of files stays. */
+static void drop_parts(struct holdings *holdings, bool with_files)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < holdings->count; i++) {
+        if (!with_files && holdings->parts[i].object->type == OBJECT_FILE)
+            holdings->parts[kept++] = holdings->parts[i];
+        else
+            holdings->parts[i].object->part_count--;
+    }
+    holdings->count = kept;
+    holdings->has_nameless = false;
+}
+
+void forget_holdings(struct sampler *sampler, struct member *member)
+{
+    sampler->survey.has_lost_objects |= member->holdings.has_nameless;
+    drop_parts(&member->holdings, true);
+    free(member->holdings.parts);
+    member->holdings = (struct holdings){0};
+}
+
+static void survey_member(struct sampler *sampler, struct member *member)
+{
+    struct account *account = &member->account;
+    const struct process_sizes *sizes = &account->reading.sizes;
+    struct holdings *holdings = &member->holdings;
+    /* The kernel's count is all that a lone process needs. */
+    bool with_files = sampler->accounts.count > 1 &&
+                      (sizes->mapped[OBJECT_FILE] != account->surveyed[OBJECT_FILE] || holdings->has_fewer_files);
+    struct object_visitor visitor = {note_held_object, note_pages, &(struct search){sampler, member}};
+
+    drop_parts(holdings, with_files);
+    holdings->size = sizes->size;
+    holdings->cpu_time = member->cpu_time;
+    holdings->has_fewer_files &= !with_files;
+    if (pmm_visit_objects_of(member->watch.pid, &sampler->survey.mounts, sizes, with_files, &visitor) != PAPI_OK)
+        return;
+    for (int type = 0; type < OBJECT_CLASSES; type++)
+        account->surveyed[type] = type != OBJECT_FILE || with_files ? sizes->mapped[type] : account->surveyed[type];
+    account->maps_unsurveyed = false;
+}
+
+static bool needs_survey(const struct sampler *sampler, const struct member *member)
+{
+    const struct account *account = &member->account;
+    bool has_unknown_files = sampler->accounts.count > 1 && member->holdings.size != 0 && !account->maps_unsurveyed &&
+                             account->reading.sizes.mapped[OBJECT_FILE] > account->surveyed[OBJECT_FILE];
+
+    return !account->has_ended &&
+           (member->cpu_time != member->holdings.cpu_time || has_unknown_files || member->holdings.must_repeat);
+}
+
+/* The largest first, and then round from where the last part stopped. True if none was left. */
+static bool survey_members(struct sampler *sampler)
+{
+    struct survey_state *survey = &sampler->survey;
+    long long deadline = monotonic_time() + LONGEST_PART;
+    size_t count = sampler->accounts.count;
+
+    for (size_t step = 0; step < 2 * count; step++) {
+        size_t index = step < count ? step : survey->next_member++ % count;
+        struct member *member = member_at(sampler, index);
+        const struct process_sizes *sizes = &member->account.reading.sizes;
+        bool is_large = resident_size(sizes) + sizes->mapped[OBJECT_HUGETLB] > tolerance(&sampler->accounts) * 4;
+        bool comes_first = member->holdings.must_repeat || member->account.has_written || is_large;
+
+        if (!needs_survey(sampler, member) || (step < count && !comes_first))
+            continue;
+        if (monotonic_time() > deadline && !member->holdings.must_repeat) {
+            if (step >= count)
+                return false;
+            continue;
+        }
+        member->holdings.must_repeat = false;
+        survey_member(sampler, member);
+    }
+    return true;
+}
+
+static bool was_ours(const struct sampler *sampler, pid_t pid)
+{
+    for (size_t i = 0; i < ENDED_PIDS_KEPT; i++) {
+        if (sampler->ended_pids[i] == pid)
+            return true;
+    }
+    return find_member(sampler, pid);
+}
+
+/* A segment is the job's if it maps or made it. One whose maker came and went unseen is, if faults bear that out. */
+static void note_segment(const struct object_sighting *sighting, void *context)
+{
+    struct search *search = context;
+    struct sampler *sampler = search->sampler;
+    struct object *object = find_object(&sampler->survey.objects, sighting->id);
+    bool is_new = sighting->changed + SECOND >= sampler->survey.began;
+    long long cpu_time;
+
+    bool is_tied = (object && (object->part_count > 0 || object->tie == TIE_WHOLE)) ||
+                   (is_new && sighting->maker > 0 && was_ours(sampler, sighting->maker));
+    if (!is_tied && !(is_new && pmm_read_cpu_time(sighting->maker, &cpu_time) != PAPI_OK && sighting->bytes > 0 &&
+                      sighting->bytes <= sampler->accounts.classes[OBJECT_SHARED].hidden))
+        return;
+    object = take_sighting(search, sighting);
+    free(object->name);
+    object->name = cli_allocated(strdup(sighting->name));
+    object->is_segment = true;
+    object->tie = TIE_WHOLE;
+}
+
+static void list_segments(struct sampler *sampler)
+{
+    struct object_table *table = &sampler->survey.objects;
+
+    for (size_t i = 0; i < table->count; i++)
+        table->objects[i]->bytes = table->objects[i]->is_segment ? PAPIMEM_UNKNOWN : table->objects[i]->bytes;
+    pmm_visit_segments(&(struct object_visitor){note_segment, NULL, &(struct search){sampler}});
+}
+
+/* A file that the job has renamed is found again here too. */
+static void note_changed_file(const struct object_sighting *sighting, void *context)
+{
+    struct search *search = context;
+    struct object *object = sighting->bytes > 0 ? take_sighting(search, sighting) : NULL;
+
+    if (object && object->tie != TIE_WHOLE && object->bytes > (object->tie == TIE_WRITTEN ? object->explained : 0))
+        APPEND(search->unexplained, search->unexplained_count, object);
+}
+
+static long long unexplained_bytes(const struct object *object)
+{
+    return object->bytes - (object->tie == TIE_WRITTEN ? object->explained : 0);
+}
+
+static int by_unexplained(const void *left, const void *right)
+{
+    return COMPARE(unexplained_bytes(*(struct object *const *)right), unexplained_bytes(*(struct object *const *)left));
+}
+
+/* Files that were written and closed between two surveys are the job's if, together, they are about as much as it
+ * wrote meanwhile. Otherwise they only may be. */
+static void explain_writes(struct sampler *sampler)
+{
+    struct search search = {sampler};
+    long long written = sampler->accounts.unexplained_writes;
+    long long budget = written + written / 16;
+    long long fitting = 0;
+
+    pmm_visit_memory_files(&sampler->survey.mounts, sampler->survey.writes_began,
+                           &(struct object_visitor){note_changed_file, NULL, &search});
+    if (search.unexplained_count > 0)
+        qsort(search.unexplained, search.unexplained_count, sizeof(struct object *), by_unexplained);
+    for (size_t i = 0; i < search.unexplained_count; i++) {
+        /* A small file takes a whole page. */
+        long long cost = positive(unexplained_bytes(search.unexplained[i]) - sampler->accounts.rules.page_size);
+
+        search.unexplained[i]->fits_writes = fitting + cost <= budget;
+        fitting += search.unexplained[i]->fits_writes ? cost : 0;
+    }
+    for (size_t i = 0; i < search.unexplained_count; i++) {
+        struct object *object = search.unexplained[i];
+        bool is_ours = object->fits_writes && fitting >= written / 3;
+
+        object->explained =
+            is_ours ? object->bytes : lesser(object->bytes, object->explained + positive(budget - fitting));
+        object->tie = is_ours ? TIE_WRITTEN : TIE_NONE;
+    }
+    free(search.unexplained);
+}
+
+static void unite_holdings(struct sampler *sampler)
+{
+    struct object_part *parts = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < sampler->accounts.count; i++) {
+        const struct member *member = member_at(sampler, i);
+
+        for (size_t j = 0; j < member->holdings.count && !member->account.has_ended; j++)
+            APPEND(parts, count, member->holdings.parts[j]);
+    }
+    unite_parts(&sampler->survey.objects, parts, count, sampler->accounts.rules.page_size);
+    free(parts);
+}
+
+void survey_objects(struct sampler *sampler)
+{
+    struct survey_state *survey = &sampler->survey;
+    struct accounts *job = &sampler->accounts;
+    long long began = wall_time();
+
+    if (!survey->has_mounts)
+        pmm_list_memory_mounts(&survey->mounts);
+    survey->has_mounts = true;
+    bool is_whole = survey_members(sampler);
+    list_segments(sampler);
+    add_up_objects(&survey->objects, job->objects);
+    long long unexplained =
+        job->unexplained_writes - positive(job->objects[OBJECT_SHARED].measured - job->classes[OBJECT_SHARED].measured);
+    job->unexplained_writes = positive(unexplained);
+    if (unexplained > tolerance(job) / 4 || survey->has_lost_names)
+        explain_writes(sampler);
+    if (unexplained > tolerance(job) / 4 || unexplained <= 0) {
+        job->unexplained_writes = 0;
+        survey->writes_began = began;
+    }
+    unite_holdings(sampler);
+    survey->has_lost_objects = survey->has_lost_names = false;
+    sampler->pace.is_active = !is_whole;
+    add_up_objects(&survey->objects, job->objects);
+    end_survey(job, is_whole);
+}
+
+/* Another process may hold it still, or it may have another name. A survey will tell. */
+static void lose_path(struct sampler *sampler, struct object *object)
+{
+    sampler->survey.has_lost_names |= strncmp(object->path, "/proc/", 6) != 0 && object->tie != TIE_NONE;
+    sampler->survey.has_lost_objects |= object->tie != TIE_NONE;
+    free(object->path);
+    object->path = NULL;
+    object->bytes = PAPIMEM_UNKNOWN;
+    for (size_t i = 0; i < sampler->accounts.count && object->part_count > 0; i++) {
+        struct holdings *holdings = &member_at(sampler, i)->holdings;
+
+        for (size_t j = 0; j < holdings->count && !holdings->must_repeat; j++)
+            holdings->must_repeat = holdings->parts[j].object == object;
+    }
+}
+
+/* An object without a name ends with its last mapping. Then its pages leave a process, or the wider counter. */
+static void check_mappings(struct sampler *sampler, bool wider_has_fallen)
+{
+    for (size_t i = 0; i < sampler->accounts.count; i++) {
+        struct member *member = member_at(sampler, i);
+        const struct process_sizes *now = &member->account.reading.sizes;
+        const struct process_sizes *before = &member->account.counted.sizes;
+        bool has_fallen = now->mapped[OBJECT_SHARED] < before->mapped[OBJECT_SHARED] ||
+                          now->mapped[OBJECT_HUGETLB] < before->mapped[OBJECT_HUGETLB];
+
+        if (member->account.has_ended || member->account.has_new_image) {
+            forget_holdings(sampler, member);
+            member->account.maps_unsurveyed = true;
+            continue;
+        }
+        member->holdings.has_fewer_files |= now->mapped[OBJECT_FILE] < before->mapped[OBJECT_FILE];
+        member->account.maps_unsurveyed |= now->size != member->holdings.size;
+        if (member->holdings.has_nameless && (has_fallen || (wider_has_fallen && member->account.maps_unsurveyed)))
+            sampler->survey.has_lost_objects = member->holdings.must_repeat = true;
+    }
+}
+
+void refresh_objects(struct sampler *sampler)
+{
+    struct survey_state *survey = &sampler->survey;
+    struct accounts *job = &sampler->accounts;
+    long long moved = job->wider.counters.shared - survey->wider_at_refresh;
+    bool has_segments = false;
+    size_t measurable = 0;
+
+    check_mappings(sampler, moved < -tolerance(job) / 2);
+    for (size_t i = 0; i < survey->objects.count; i++) {
+        struct object *object = survey->objects.objects[i];
+
+        has_segments |= object->is_segment && object->bytes >= 0;
+        if (object->path && (++measurable <= FEW_OBJECTS || llabs(moved) > tolerance(job) / 2) &&
+            pmm_measure_object(object->path, object->id, &object->bytes) != PAPI_OK)
+            lose_path(sampler, object);
+    }
+    if (llabs(moved) > tolerance(job) / 2)
+        survey->wider_at_refresh = job->wider.counters.shared;
+    if (has_segments)
+        list_segments(sampler);
+    if (job->unexplained_writes == 0 && !survey->has_lost_names)
+        survey->writes_began = survey->refreshed_at;
+    survey->refreshed_at = wall_time();
+    add_up_objects(&survey->objects, job->objects);
+}
+
+void begin_survey_state(struct survey_state *survey, bool was_running)
+{
+    survey->refreshed_at = survey->writes_began = wall_time();
+    survey->began = was_running ? 0 : survey->writes_began;
+}
+
+void end_survey_state(struct survey_state *survey)
+{
+    free_objects(&survey->objects);
+    pmm_free_memory_mounts(&survey->mounts);
+}

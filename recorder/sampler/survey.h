@@ -1,0 +1,44 @@
+/* Finds the objects that are tied to the job, and which of their pages it has: those that it maps, holds open, has made
+ * as System V segments, or has written to tmpfs. */
+#ifndef RECORDER_SAMPLER_SURVEY_H
+#define RECORDER_SAMPLER_SURVEY_H
+
+#include "recorder/sampler/objects.h"
+
+struct sampler;
+struct member;
+
+/* What the last survey found of one process. */
+struct holdings {
+    struct object_part *parts;
+    size_t count;
+    long long size; /* of its address space then */
+    long long cpu_time;
+    bool must_repeat; /* some of it may be gone */
+    bool has_fewer_files;
+    bool has_nameless; /* it maps objects that only a survey can tell of */
+};
+
+/* It starts zeroed. */
+struct survey_state {
+    struct memory_mounts mounts;
+    bool has_mounts;
+    struct object_table objects;
+    long long began;        /* on the wall clock: what is older than the job is not its doing */
+    long long writes_began; /* likewise, for the writes that are not yet explained */
+    long long refreshed_at;
+    long long wider_at_refresh;
+    bool has_lost_objects;
+    bool has_lost_names;
+    size_t next_member;
+};
+
+/* All that a job which `was_running` holds is taken to be its doing. */
+void begin_survey_state(struct survey_state *survey, bool was_running);
+/* At every tick: brings the sizes of the known objects up to date, and sets the policy's readings of them. */
+void refresh_objects(struct sampler *sampler);
+void survey_objects(struct sampler *sampler);
+void forget_holdings(struct sampler *sampler, struct member *member);
+void end_survey_state(struct survey_state *survey);
+
+#endif
