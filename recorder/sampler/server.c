@@ -126,11 +126,15 @@ static bool was_killed_with_wrapper(struct sampler *sampler, const struct client
 {
     struct member *command = client->has_started ? find_member(sampler, client->command) : NULL;
 
-    for (int check = 0; command && !command->account.has_ended && check < CHECKS_FOR_KILL; check++) {
-        usleep(check > 0 ? CHECK_GAP : 0);
+    if (!command)
+        return false;
+    read_member(sampler, command, false);
+    bool was_gone = command->account.has_ended;
+    for (int check = 0; command->wait_status < 0 && !command->is_finished && check < CHECKS_FOR_KILL; check++) {
+        usleep(CHECK_GAP);
         read_member(sampler, command, false);
     }
-    return command && command->account.has_ended && (command->wait_status < 0 || WIFSIGNALED(command->wait_status));
+    return command->wait_status < 0 ? was_gone : WIFSIGNALED(command->wait_status);
 }
 
 static void hear_client(struct server *server, struct client *client)

@@ -289,6 +289,7 @@ struct tick_figures conclude_tick(struct accounts *job, bool is_last)
             figures.needed =
                 greater(figures.needed, lesser(account->exit_peak - job->largest_files, job->highest_unseen));
         job->at_most = greater(job->at_most, account->exit_peak);
+        job->peak = greater(job->peak, account->exit_peak);
     }
     if (is_last)
         job->at_most = greater(job->at_most, job->bound_with_unproven);
