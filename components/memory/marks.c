@@ -120,6 +120,7 @@ static void enter(int32_t number, const struct moment *now, bool is_inherited)
     if (region->depth++ == 0) {
         open_regions++;
         region->opened_at = now->time;
+        region->resident_at_opening = now->level.resident;
         region->mark_at_opening = now->level.high_water_mark < 0 ? INT64_MAX : marks->process.high_water_mark;
     }
     slot->version++;
@@ -137,7 +138,8 @@ static void leave(int32_t number, const struct moment *now)
         region->risen_to = high_water_mark;
     if (--region->depth == 0) {
         open_regions--;
-        region->closings++;
+        if (region->closings++ > 0 && region->resident_at_opening >= 0 && now->level.resident >= 0)
+            region->gained += now->level.resident - region->resident_at_opening;
         region->time_open += now->time - region->opened_at;
         region->last_begin = region->opened_at;
         region->last_end = now->time;

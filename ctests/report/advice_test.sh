@@ -110,6 +110,14 @@ test_growth_is_laid_to_the_holder_that_grows_and_not_the_largest() {
     contains <(summary a.rec) '^steady growth of [45][.0-9]* MiB/s .*: pid 100 \(./solver\), held by refine \(mesh.c:20\)$'
 }
 
+test_a_leak_in_a_real_loop_is_laid_to_the_short_region_that_keeps_it() {
+    needs_plain_build
+    cc -I"$ROOT/include" -o leak "$ROOT/ctests/report/programs/leak.c" "${with_library[@]}"
+    "${run[@]}" -o out -- ./leak 2>summary
+    contains summary '^papi_mem_run: steady growth of .* \(./leak\) in "keep"'
+    shows out 'node.growth.bytes_per_second / MiB | . > 18 and . < 22'
+}
+
 test_teeth_after_a_warm_up_raise_no_alarm() {
     ranks 0 0 >a.rec
     shows a.rec 'node | .trend == "sawtooth" and .growth == null'

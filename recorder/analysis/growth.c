@@ -85,7 +85,7 @@ static bool resolves_regions(const struct run *run, const struct series *series,
 }
 
 /* Only what is never given back counts, so a region with a large scratch array is not blamed for another's leak. */
-static const struct name *find_region(const struct run *run, const struct series *series, struct span span)
+static const struct name *region_by_samples(const struct run *run, const struct series *series, struct span span)
 {
     long long *gains = cli_allocated(calloc(run->name_count + 1, sizeof *gains));
     const struct name *leader = NULL;
@@ -115,6 +115,35 @@ static const struct name *find_region(const struct run *run, const struct series
     bool stands_out = leader && gains[leader->number] > sum / 5 * 3;
     free(gains);
     return stands_out && resolves_regions(run, series, span) ? leader : NULL;
+}
+
+static bool is_still_called(const struct region *region, struct span span)
+{
+    return region->spans.count > 0 && region->spans.items[region->spans.count - 1].end >= (span.begin + span.end) / 2;
+}
+
+/* The marks tell exactly what a region's calls kept, however short they are. One that kept far more than the process
+ * did hands its memory on to be freed elsewhere. Of nested regions that fit, the innermost took the least time. */
+static const struct name *find_region(const struct run *run, const struct growth *growth)
+{
+    const struct process *process = growth->process;
+    struct span span = growth->trend.span;
+    double rise = growth->process_bytes_per_second * (double)(span.end - span.begin) / 1e6;
+    const struct name *sampled = region_by_samples(run, &process->timeline, span);
+    const struct region *best = NULL;
+
+    for (size_t i = 0; i < process->region_count; i++) {
+        const struct region *region = &process->regions[i];
+        double part = (double)region->gained / rise;
+
+        if (region->gained == RECORD_NONE || !is_still_called(region, span))
+            continue;
+        if (part >= 0.6 && part <= 4 && (!best || region->duration < best->duration))
+            best = region;
+        if (part < 0.25 && region->name == sampled)
+            sampled = NULL;
+    }
+    return best ? best->name : sampled;
 }
 
 /* Holders are known at the peak, and so speak for the growth only if that is where it led. */
@@ -163,7 +192,7 @@ struct growth find_growth(const struct run *run, const struct node *node)
         return growth;
     find_fastest_process(&growth);
     if (growth.process)
-        growth.region = find_region(run, &growth.process->timeline, growth.trend.span);
+        growth.region = find_region(run, &growth);
     growth.holder = find_holder(node, &growth.trend);
     growth.limit_time = find_limit_time(node, &growth.trend);
     return growth;

@@ -143,6 +143,7 @@ static void apply_region(const struct input *input, struct process *process, con
     region->duration = record->duration;
     region->peak = record->resident;
     region->exact = record->exact;
+    region->gained = record->gained;
     region->finished = record->begin == RECORD_NONE;
     region->open_since = region->finished ? RECORD_NONE : input->origin + record->begin;
     /* An open region shares its peak with those inside it. */
@@ -173,7 +174,8 @@ static const char *apply_to_process(struct replay *replay, struct input *input, 
     if (record->kind == RECORD_NAME) {
         if (record->region != (long long)process->region_count)
             return "regions are not numbered in order";
-        struct region region = {intern(replay->run, record->text), .peak = RECORD_NONE, .open_since = RECORD_NONE};
+        struct region region = {intern(replay->run, record->text), .peak = RECORD_NONE, .gained = RECORD_NONE,
+                                .open_since = RECORD_NONE};
         APPEND(process->regions, process->region_count, region);
         note_change(replay, replayed);
         return NULL;

@@ -37,6 +37,7 @@ static void absorb(struct region *region, struct region *later)
     region->exact = region->exact && later->exact;
     region->finished = region->finished && later->finished;
     region->peak = later->peak > region->peak ? later->peak : region->peak;
+    region->gained = later->gained;
     region->calls = (region->calls + later->calls) % RECORD_NUMBER_LIMIT;
     region->duration = (region->duration + later->duration) % RECORD_NUMBER_LIMIT;
     for (size_t i = 0; i < later->spans.count; i++)

@@ -25,6 +25,7 @@ struct region {
     long long calls;
     long long duration;
     long long peak;
+    long long gained; /* by how much more its calls after the first left resident than they found */
     long long open_since;
     bool exact;
     bool finished;

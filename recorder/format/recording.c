@@ -16,7 +16,7 @@ enum { MAY_BE_NONE = 1, MAY_BE_ABSENT = 2 };
 
 static const struct layout {
     const char *word;
-    size_t numbers[8]; /* ends with 0 */
+    size_t numbers[9]; /* ends with 0 */
     bool has_text;
 } layouts[RECORD_KINDS] = {
     [RECORD_TIME] = {"time", {NUMBER(time)}, false},
@@ -25,7 +25,7 @@ static const struct layout {
     [RECORD_HIGH] = {"high", {NUMBER(process), NUMBER(resident), OPTIONAL(share), OPTIONAL(region)}, false},
     [RECORD_REGION] = {"region",
                        {NUMBER(process), NUMBER(region), NUMBER(calls), NUMBER(duration), OPTIONAL(resident),
-                        NUMBER(exact), OPTIONAL(begin)},
+                        NUMBER(exact), OPTIONAL(begin), ADDED(gained)},
                        false},
     [RECORD_SPAN] = {"span", {NUMBER(process), NUMBER(region), NUMBER(begin), NUMBER(time)}, false},
     [RECORD_NAME] = {"name", {NUMBER(process), NUMBER(region)}, true},

@@ -20,7 +20,7 @@ enum record_kind {
     RECORD_VALUE,   /* number process value */
     RECORD_LIMIT,   /* limit headroom total polled */
     RECORD_HIGH,    /* process resident share region */
-    RECORD_REGION,  /* process region calls duration resident exact begin */
+    RECORD_REGION,  /* process region calls duration resident exact begin gained */
     RECORD_SPAN,    /* process region begin time */
     RECORD_NAME,    /* process region text */
     RECORD_PROCESS, /* process pid parent rank text */
@@ -52,7 +52,7 @@ struct record {
     long long format, wall_clock, monotonic;
     long long time, begin, duration;
     long long process, pid, parent, rank, status, signal;
-    long long region, calls, exact;
+    long long region, calls, exact, gained;
     long long resident, share, limit, headroom, total, polled;
     long long number, value;
     long long type, name, module, offset, code, depth, function, file, line, frame, holder, allocated, shared, unseen;

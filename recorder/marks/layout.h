@@ -41,6 +41,8 @@ struct marked_region {
     int64_t peak;     /* the highest figure that its marks have seen */
     int64_t risen_to; /* the highest high-water mark that was reached inside it, or 0 */
     int64_t ceiling;  /* the high-water mark at its last closing, which no call so far can have passed */
+    int64_t resident_at_opening;
+    int64_t gained; /* resident at closing less that at opening, summed over all but the first, which sets things up */
 };
 
 /* A version is odd while what it covers is being written. */
@@ -63,7 +65,7 @@ struct marks {
     char names[MARK_NAMES_SIZE];
 };
 
-_Static_assert(sizeof(struct marks) == 72 + 8 * MARKED_THREADS + 104 * MARKED_REGIONS + MARK_NAMES_SIZE,
+_Static_assert(sizeof(struct marks) == 72 + 8 * MARKED_THREADS + 120 * MARKED_REGIONS + MARK_NAMES_SIZE,
                "one layout on every ABI");
 
 #endif

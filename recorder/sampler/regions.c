@@ -155,6 +155,7 @@ static struct record describe(const struct region_reader *reader, const struct m
                            .duration = region->time_open / 1000,
                            .resident = greater(peak, of_command > 0 ? of_command : RECORD_NONE),
                            .exact = exact && of_command <= 0,
+                           .gained = region->closings > 1 ? positive(region->gained) : RECORD_NONE,
                            .begin = is_over ? RECORD_NONE : log_time(reader->log, region->opened_at / 1000)};
 }
 
@@ -232,7 +233,8 @@ void replace_enclosing(struct region_reader *reader, const char *name, long long
     reader->enclosing_name = name ? strdup(name) : NULL;
     if (!reader->enclosing_name)
         return;
-    *region = (struct record){RECORD_REGION, .process = reader->process, .region = log_name(reader, name),
-                              .calls = 1,    .resident = RECORD_NONE,    .begin = now};
+    *region = (struct record){RECORD_REGION,        .process = reader->process, .region = log_name(reader, name),
+                              .calls = 1,           .resident = RECORD_NONE,    .begin = now,
+                              .gained = RECORD_NONE};
     log_record(reader->log, region);
 }

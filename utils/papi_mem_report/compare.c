@@ -36,7 +36,7 @@ static void print_difference(FILE *stream, const struct change *change)
              : gain < 0 ? "-"
                         : "",
              cli_size(llabs(gain)).text);
-    if (change->before.bytes > 0 && !change->after.is_absent)
+    if (change->before.bytes > 0 && gain / 100 < change->before.bytes)
         snprintf(percent, sizeof percent, "%+.1f%%", 100 * (double)gain / (double)change->before.bytes);
     fprintf(stream, "%*s %8s", *mark ? 15 : 13, difference,
             change->before.is_absent  ? "new"

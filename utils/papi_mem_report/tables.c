@@ -158,6 +158,8 @@ static void print_processes(FILE *stream, const struct report *report, const str
     end_line(stream, node->host);
     print_kinds(stream, node);
     print_holders_table(stream, &node->peak_holders, report->all);
+    if (node->peak_holders.count > 1)
+        putc('\n', stream);
     fprintf(stream, "  %-12s %11s %12s %9s %9s  %s\n", "Process", "Own peak", "At node peak", "Time", "Calls",
             "Command or region");
     for (size_t i = 0; i < shown; i++) {
