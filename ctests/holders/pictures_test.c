@@ -11,6 +11,7 @@
 #include "recorder/holders/pictures/demangle.h"
 #include "recorder/holders/pictures/weigh.h"
 #include "recorder/stacks/table.h"
+#include "substrate/job.h"
 
 const char cli_program[] = "pictures_test";
 
@@ -66,7 +67,7 @@ TEST(a_few_looks_weigh_any_pattern_of_pages)
             if (pattern == 0 ? i < pages / 8 : pattern == 1 ? i % 4 == 0 : random_below(&seed, 4) == 0)
                 memory[i * page] = 1, touched += page;
         }
-        assert_true(weigh_ranges(getpid(), &range, 1, MIB / 2, size));
+        assert_true(weigh_ranges(&(struct weighing){getpid(), &range, 1, MIB / 2, size, pattern == 1}));
         /* Four standard deviations of the random pattern. */
         assert_in_range((size_t)range.exclusive, touched - touched / 6, touched + touched / 6);
         munmap(memory, size);
@@ -100,7 +101,7 @@ TEST(an_overwritten_table_gives_a_recording_that_reads)
             ((uint32_t *)parts[i % 4])[i / 4] = (uint32_t)random_below(&seed, 1ULL << random_below(&seed, 33));
         holders_begin(holders, 0, read_back, &pictures);
         holders_attach(holders, getpid(), table, sizeof *table);
-        holders_take_picture(holders, &(struct pictured_process){0, getpid(), 10 * MIB}, 1);
+        holders_take_picture(holders, &(struct memory_mounts){0}, &(struct pictured_process){0, getpid(), 10 * MIB}, 1);
         holders_forget(holders, 0, getpid());
         holders_finish(holders);
         holders_close(holders);

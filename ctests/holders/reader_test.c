@@ -92,7 +92,7 @@ TEST(a_spike_that_no_picture_shows_is_unexplained)
 {
     struct peak_holders found = of_one_process("held 0 2 300 - 0\npicture 0 10 0\npicture 0 20 0\n", 1000, 30);
 
-    assert_holder(&found.holders[0], "unexplained", 700, 0);
+    assert_holder(&found.holders[0], "unexplained anonymous memory", 700, 0);
     assert_holder(&found.holders[1], "heap", 300, 0);
     free_peak_holders(&found);
 }

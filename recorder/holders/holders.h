@@ -9,6 +9,7 @@
 #include "recorder/format/recording.h"
 
 struct holders;
+struct memory_mounts;
 
 struct pictured_process {
     long long number; /* in the recording */
@@ -31,7 +32,8 @@ void holders_begin(struct holders *holders, long long origin, record_writer_t wr
 void holders_attach(struct holders *holders, pid_t pid, const void *memory, size_t size);
 
 /* Pictures the larger of the processes. */
-void holders_take_picture(struct holders *holders, const struct pictured_process *processes, size_t count);
+void holders_take_picture(struct holders *holders, const struct memory_mounts *mounts,
+                          const struct pictured_process *processes, size_t count);
 
 /* For each process that has ended, also one that was never pictured. Writes what its sampler saw last. */
 void holders_forget(struct holders *holders, long long number, pid_t pid);

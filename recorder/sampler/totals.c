@@ -85,7 +85,7 @@ static void picture_client(const struct sampler *sampler, const struct client *c
                    ((struct pictured_process){member->number, member->watch.pid, member->account.anonymous_share}));
     }
     if (count > 0)
-        holders_take_picture(client->holders, processes, count);
+        holders_take_picture(client->holders, &sampler->survey.mounts, processes, count);
     free(processes);
 }
 

@@ -13,8 +13,8 @@
 /* Blocks of one filter bit are in one chain. */
 enum { CHAINS = 1 << 14, BITS_PER_CHAIN = FILTER_BITS / CHAINS };
 
-/* Looking at pages takes this part of the time, and that much at once. */
-enum { TIME_SHARE = 256, MOST_CREDIT = 2000000 };
+/* Looking at pages takes this part of the time, and that many nanoseconds at once. Little is filled in the pause. */
+enum { TIME_SHARE = 256, MOST_CREDIT = 4000000, SHORTEST_PAUSE = 200000 };
 
 _Atomic uint32_t block_filter[FILTER_BITS / 32];
 
@@ -40,8 +40,18 @@ static struct block_totals {
 
 static atomic_uint live_samples;
 
+/* The mark outlasts exec, so it tells nothing until it has risen. */
+static long long inherited_mark;
+static long long mark_at_look;
+
+static long long high_water_mark(void)
+{
+    return pmm_linux_past_peak_bound(&(long long){0});
+}
+
 bool prepare_blocks(void)
 {
+    inherited_mark = high_water_mark();
     indexes = reserve_memory(sizeof *indexes);
     return indexes;
 }
@@ -119,26 +129,28 @@ void look_at_all_blocks(void)
     }
 }
 
-/* Looks if there may be a new peak, and there is time or it is sure to matter. */
-static void look_before_change(uint64_t changing_bytes)
+/* Looks if the process has grown since the last look: by a little if there is time, or else by much. */
+static void look_before_change(void)
 {
-    static long long looked_at, credit, high_water_mark;
+    static long long asked_at, looked_at, credit;
 
     if (totals.unfilled_count == 0 || totals.weight <= totals.peak + totals.peak / 256)
         return;
     long long now = pmm_nanoseconds(CLOCK_MONOTONIC);
-    if (credit + (now - looked_at) / TIME_SHARE < MOST_CREDIT / 2) {
-        long long mark =
-            (int64_t)changing_bytes >= totals.resident / 32 ? pmm_linux_past_peak_bound(&(long long){0}) : 0;
+    if (now - asked_at < SHORTEST_PAUSE)
+        return;
+    asked_at = now;
+    long long mark = high_water_mark();
+    long long earned = credit + (now - looked_at) / TIME_SHARE;
+    bool may_have_grown = mark <= inherited_mark || mark - mark_at_look > mark / 256;
+    if (!may_have_grown || (earned < 0 && mark - mark_at_look <= mark / 64))
+        return;
 
-        if (mark <= high_water_mark + high_water_mark / 64)
-            return;
-        high_water_mark = mark;
-    }
+    long long began = pmm_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     look_at_all_blocks();
-    credit += (now - looked_at) / TIME_SHARE;
-    looked_at = pmm_nanoseconds(CLOCK_MONOTONIC);
-    credit = (credit < MOST_CREDIT ? credit : MOST_CREDIT) - (looked_at - now);
+    credit = (earned < MOST_CREDIT ? earned : MOST_CREDIT) - (pmm_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began);
+    looked_at = now;
+    mark_at_look = mark;
 }
 
 static void keep_peak(void)
@@ -219,7 +231,7 @@ static struct sample drop_block(uint32_t number)
     struct block_details *details = &indexes->details[number];
     struct sample sample = {own_table->blocks[number], (uint64_t)details->bytes.allocated};
 
-    look_before_change(sample.block.weight);
+    look_before_change();
     keep_peak();
     if (details->unfilled_place)
         stop_looking_at(details);
@@ -260,7 +272,7 @@ void add_block(const struct sample *sample)
         remove_block((uintptr_t)sample->block.address);
     /* If the process is killed while it fills this one, it must be known how far it got with the others. */
     if (sample->block.size >= LARGE_BLOCK)
-        look_before_change(sample->block.weight);
+        look_before_change();
 
     uint32_t number = totals.first_free ? totals.first_free : own_table->head.block_count;
     if (number == TABLE_BLOCKS)
@@ -302,7 +314,7 @@ bool remove_mappings(uintptr_t start, size_t size)
 
 void inherit_blocks(bool was_changing)
 {
-    totals.peak = 0;
+    totals.peak = mark_at_look = inherited_mark = 0;
     own_table->head.peak_time = 0;
     if (!was_changing)
         return;

@@ -33,7 +33,7 @@ HOLDER by_malloc(size_t size)
 
 HOLDER by_calloc(size_t size)
 {
-    keep(calloc(3, size), size);
+    keep(calloc(size / 8, 8), size);
     return size;
 }
 

@@ -2,15 +2,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/vfs.h>
 
 #include "papimem.h"
 #include "recorder/holders/lines.h"
 
 enum { LARGEST_GUARD = 64 * 1024, ACCESS = PAPIMEM_READ | PAPIMEM_WRITE | PAPIMEM_EXECUTE };
-
-#define TMPFS_MAGIC     0x01021994U
-#define HUGETLBFS_MAGIC 0x958458f6U
 
 struct address_map {
     papimem_mapping_t *mappings;
@@ -35,29 +31,6 @@ static int keep_mapping(const papimem_mapping_t *mapping, void *context)
 static bool begins(const char *text, const char *beginning)
 {
     return strncmp(text, beginning, strlen(beginning)) == 0;
-}
-
-/* File systems that are kept in memory are on no device. A name that is not found has been deleted. */
-static bool is_in_memory(const papimem_mapping_t *mapping, uint32_t *known_minor, bool *known_answer)
-{
-    static const char *const unlinked[] = {"/memfd:", "/SYSV", "/dev/", "/anon_hugepage", "[anon_shmem"};
-    struct statfs system;
-
-    for (size_t i = 0; i < sizeof unlinked / sizeof *unlinked; i++) {
-        if (begins(mapping->name, unlinked[i]))
-            return true;
-    }
-    if (mapping->device_major != 0 || *mapping->name != '/')
-        return *mapping->name != '/';
-    if (*known_minor != mapping->device_minor) {
-        char *folder = cli_allocated(strndup(mapping->name, (size_t)(strrchr(mapping->name, '/') + 1 - mapping->name)));
-
-        *known_minor = mapping->device_minor;
-        *known_answer = statfs(folder, &system) == 0 &&
-                        ((uint32_t)system.f_type == TMPFS_MAGIC || (uint32_t)system.f_type == HUGETLBFS_MAGIC);
-        free(folder);
-    }
-    return *known_answer;
 }
 
 /* The file is read only if it is code, and much writable memory lies where its data would be. */
@@ -129,15 +102,15 @@ static void add_around_statics(struct areas *areas, const struct address_map *ma
     add_part(areas, area, area.start, area.end);
 }
 
-bool find_areas(struct holder_names *names, pid_t pid, uint64_t table_address, struct areas *areas)
+bool find_areas(struct holder_names *names, const struct memory_mounts *mounts, pid_t pid, uint64_t table_address,
+                struct areas *areas)
 {
     struct address_map map = {.texts = &areas->texts};
     bool found = papimem_walk_mappings(pid, PAPIMEM_WITH_NAMES, keep_mapping, &map) == PAPI_OK && map.count > 0;
-    uint32_t known_minor = 0;
-    bool known_answer = false;
 
     for (const papimem_mapping_t *mapping = map.mappings; found && mapping < map.mappings + map.count; mapping++) {
         struct area area = {.start = mapping->start, .end = mapping->end, .kind = HOLDER_ANONYMOUS};
+        enum object_class object = pmm_object_class(mounts, mapping);
         bool is_shared = mapping->flags & PAPIMEM_SHARED;
         bool is_file = mapping->inode && (is_shared || strcmp(mapping->name, "/dev/zero") != 0);
         bool may_be_anonymous = !is_shared && (mapping->flags & PAPIMEM_WRITE);
@@ -145,13 +118,13 @@ bool find_areas(struct holder_names *names, pid_t pid, uint64_t table_address, s
         areas->has_table |= is_shared && mapping->start == table_address;
         if (is_file && mapping->offset == 0 && !is_shared)
             begin_object(names, pid, &map, mapping);
-        if (!(mapping->flags & ACCESS) || begins(mapping->name, "[v") || strstr(mapping->name, "anon_hugepage") ||
+        if (!(mapping->flags & ACCESS) || begins(mapping->name, "[v") || object == OBJECT_HUGETLB ||
             (is_shared && !is_file))
             continue;
         if (!is_file)
             area.kind = kind_of_anonymous(&map, mapping);
         else
-            area.path = is_in_memory(mapping, &known_minor, &known_answer) ? "" : mapping->name;
+            area.path = object == OBJECT_SHARED ? "" : mapping->name;
         if (!is_file || may_be_anonymous)
             add_around_statics(areas, &map, area);
         else if (*area.path)

@@ -3,6 +3,7 @@
 #define RECORDER_HOLDERS_PICTURES_AREAS_H
 
 #include "recorder/holders/pictures/names.h"
+#include "substrate/job.h"
 
 struct area {
     uint64_t start;
@@ -22,7 +23,8 @@ struct areas {
 };
 
 /* Leaves out shared memory and hugetlb, which the sampler counts by name. False if the map cannot be read. */
-bool find_areas(struct holder_names *names, pid_t pid, uint64_t table_address, struct areas *areas);
+bool find_areas(struct holder_names *names, const struct memory_mounts *mounts, pid_t pid, uint64_t table_address,
+                struct areas *areas);
 
 /* NULL if there is none. */
 struct area *area_at(const struct areas *areas, uint64_t address);

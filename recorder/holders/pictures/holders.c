@@ -125,21 +125,23 @@ void holders_attach(struct holders *holders, pid_t pid, const void *memory, size
     subject->lacks_sampler = false;
 }
 
-static void picture_subject(struct holders *holders, struct subject *subject, long long job_bytes)
+static void picture_subject(struct holders *holders, const struct memory_mounts *mounts, struct subject *subject,
+                            long long job_bytes)
 {
     struct picture picture = {0};
     enum picture_type type;
 
     write_derived(holders, subject, PICTURE_OF_OWN_PEAK);
     long long time = now(holders);
-    if (!measure_picture(&holders->names, subject, job_bytes, &picture, &type))
+    if (!measure_picture(&holders->names, mounts, subject, job_bytes, &picture, &type))
         return;
     subject->lacks_sampler = type == PICTURE_PLAIN;
     write_picture(&holders->names, subject, &picture,
                   holders->stacks && subject->lacks_sampler ? PICTURE_WITHOUT_SAMPLER : type, time);
 }
 
-void holders_take_picture(struct holders *holders, const struct pictured_process *processes, size_t count)
+void holders_take_picture(struct holders *holders, const struct memory_mounts *mounts,
+                          const struct pictured_process *processes, size_t count)
 {
     long long job_bytes = 0;
 
@@ -150,7 +152,7 @@ void holders_take_picture(struct holders *holders, const struct pictured_process
             continue;
         struct subject *subject = subject_of(holders, processes[i].pid);
         subject->process = processes[i];
-        picture_subject(holders, subject, job_bytes);
+        picture_subject(holders, mounts, subject, job_bytes);
     }
 }
 

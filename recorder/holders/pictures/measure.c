@@ -221,6 +221,7 @@ static bool weigh_and_add(struct measurement *measurement, struct picture *pictu
 {
     const struct pictured_process *process = &measurement->subject->process;
     struct stack_tally *tallies = cli_allocated(calloc(measurement->head.stack_count + 1, sizeof *tallies));
+    papimem_process_t figures;
 
     for (size_t i = 0; i < measurement->areas.count; i++) {
         const struct area *area = &measurement->areas.sorted[i];
@@ -230,8 +231,10 @@ static bool weigh_and_add(struct measurement *measurement, struct picture *pictu
         measurement->ranges[i].is_file = area->path;
     }
     place_blocks(measurement, tallies);
-    bool is_read = weigh_ranges(process->pid, measurement->ranges, measurement->range_count, measurement->spacing,
-                                (uint64_t)process->anonymous);
+    bool is_read = papimem_get_process(process->pid, PAPIMEM_RESIDENT, &figures) == PAPI_OK &&
+                   weigh_ranges(&(struct weighing){process->pid, measurement->ranges, measurement->range_count,
+                                                   measurement->spacing, (uint64_t)figures.anonymous,
+                                                   figures.anonymous - process->anonymous > figures.anonymous / 128});
     if (is_read) {
         find_parts(measurement);
         if (measurement->head.stack_count > 0)
@@ -244,12 +247,12 @@ static bool weigh_and_add(struct measurement *measurement, struct picture *pictu
     return is_read;
 }
 
-bool measure_picture(struct holder_names *names, struct subject *subject, long long job_bytes, struct picture *picture,
-                     enum picture_type *type)
+bool measure_picture(struct holder_names *names, const struct memory_mounts *mounts, struct subject *subject,
+                     long long job_bytes, struct picture *picture, enum picture_type *type)
 {
     struct measurement measurement = {.names = names, .subject = subject, .head = head_of_table(subject)};
     long long spacing = lesser(job_bytes / LOOKS_PER_JOB, subject->process.anonymous / LOOKS_PER_PROCESS);
-    bool is_read = find_areas(names, subject->process.pid, measurement.head.address, &measurement.areas) &&
+    bool is_read = find_areas(names, mounts, subject->process.pid, measurement.head.address, &measurement.areas) &&
                    measurement.areas.count > 0;
 
     measurement.spacing = (uint64_t)greater(spacing, 64 * 1024);

@@ -5,6 +5,7 @@
 #include "recorder/holders/lines.h"
 #include "recorder/holders/pictures/names.h"
 #include "recorder/stacks/table.h"
+#include "substrate/job.h"
 
 struct holding {
     long long holder;
@@ -48,8 +49,8 @@ void write_picture(struct holder_names *names, struct subject *subject, struct p
                    long long time);
 
 /* Reads the live process. `job_bytes` is the anonymous memory of all. False if it cannot be read. */
-bool measure_picture(struct holder_names *names, struct subject *subject, long long job_bytes, struct picture *picture,
-                     enum picture_type *type);
+bool measure_picture(struct holder_names *names, const struct memory_mounts *mounts, struct subject *subject,
+                     long long job_bytes, struct picture *picture, enum picture_type *type);
 
 /* From the sampler's table. */
 

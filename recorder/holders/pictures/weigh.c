@@ -59,14 +59,15 @@ static int take_window(size_t index, const papimem_residency_t *residency, void 
     return 0;
 }
 
-static bool weigh_some(pid_t pid, struct weighed_range *ranges, size_t count, uint64_t spacing, uint64_t resident,
-                       bool files)
+static bool weigh_some(const struct weighing *weighing, bool files, unsigned options)
 {
     struct window_plan plan = {.page = (uint64_t)getpagesize()};
+    uint64_t resident = weighing->resident;
+    bool fits = false;
 
-    for (bool fits = false; !fits; spacing *= 2) {
+    for (uint64_t spacing = weighing->spacing; !fits; spacing *= 2) {
         plan.count = 0;
-        for (struct weighed_range *range = ranges; range < ranges + count; range++) {
+        for (struct weighed_range *range = weighing->ranges; range < weighing->ranges + weighing->count; range++) {
             /* What is larger than the process is a reservation, and those fill from the front. */
             uint64_t front_end = range->end - range->start > 2 * resident ? range->start + resident : range->end;
 
@@ -75,18 +76,17 @@ static bool weigh_some(pid_t pid, struct weighed_range *ranges, size_t count, ui
             plan_part(&plan, range, range->start, front_end, range->is_sparse ? plan.page : spacing);
             plan_part(&plan, range, front_end, range->end, range->is_sparse ? plan.page : 8 * spacing);
         }
-        fits = plan.count <= MOST_WINDOWS + 2 * count || spacing > UINT64_MAX / 32;
+        fits = plan.count <= MOST_WINDOWS + 2 * weighing->count || spacing > UINT64_MAX / 32;
     }
-    int result = papimem_walk_residency(pid, plan.windows, plan.count,
-                                        PAPIMEM_WITH_SHARED | (files ? 0 : PAPIMEM_WITH_SWAPPED), take_window, &plan);
+    int result = papimem_walk_residency(weighing->pid, plan.windows, plan.count, options, take_window, &plan);
     free(plan.windows);
     free(plan.uses);
     return result == PAPI_OK;
 }
 
 /* What is swapped out of a file on a network is in smaps alone. */
-bool weigh_ranges(pid_t pid, struct weighed_range *ranges, size_t count, uint64_t spacing, uint64_t resident)
+bool weigh_ranges(const struct weighing *weighing)
 {
-    return weigh_some(pid, ranges, count, spacing, resident, false) &&
-           weigh_some(pid, ranges, count, spacing, resident, true);
+    return weigh_some(weighing, false, PAPIMEM_WITH_SWAPPED | (weighing->may_share ? PAPIMEM_WITH_SHARED : 0)) &&
+           weigh_some(weighing, true, PAPIMEM_WITH_SHARED);
 }

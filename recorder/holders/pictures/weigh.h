@@ -15,8 +15,17 @@ struct weighed_range {
     double shared;
 };
 
-/* Looks at a few pages in each `spacing` bytes, chosen at random, or at all if that is as quick. `resident` is about
- * what the process holds. False if its pages cannot be read. */
-bool weigh_ranges(pid_t pid, struct weighed_range *ranges, size_t count, uint64_t spacing, uint64_t resident);
+struct weighing {
+    pid_t pid;
+    struct weighed_range *ranges;
+    size_t count;
+    uint64_t spacing;
+    uint64_t resident; /* about what the process holds */
+    bool may_share;    /* anonymous pages, which takes twice as long to find out */
+};
+
+/* Looks at a few pages in each `spacing` bytes, chosen at random, or at all if that is as quick. False if the
+ * process's pages cannot be read. */
+bool weigh_ranges(const struct weighing *weighing);
 
 #endif

@@ -222,7 +222,11 @@ static void add_up_to_peak(struct merger *merger, const struct node_at_peak *nod
         add_named(merger, node->measured[i].kind, node->measured[i].name, bytes);
         left -= bytes;
     }
-    add_named(merger, HOLDER_UNEXPLAINED, NULL, left);
+    /* A byte for each holder is lost in rounding. */
+    if (left <= (long long)merger->by_stack.keys.count && merger->by_stack.keys.count > 0)
+        merger->by_stack.items->holder.bytes += left;
+    else
+        add_named(merger, HOLDER_UNEXPLAINED, node->anonymous >= 0 ? "unexplained anonymous memory" : NULL, left);
 }
 
 static void add_known(long long *sum, long long bytes)

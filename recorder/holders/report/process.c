@@ -38,13 +38,16 @@ static void total_pictures(const struct pictured_at_peak *pictured)
     clear_scratch(pictured);
 }
 
-/* How badly a picture fits. One that was not measured is second choice, and may have used what malloc had kept. */
+/* How badly a picture fits. One that was not measured is second choice, and may have used what malloc had kept. A
+ * peak lasts after free if malloc keeps the memory, but the picture from before that tells more. */
 static long long misfit(const struct recorded_picture *picture, long long anonymous)
 {
+    long long outside_blocks = anonymous - (picture->anonymous - picture->allocator);
+    long long vagueness = lesser(greater(outside_blocks, 0), picture->allocator) / 8;
+
     if (picture->type < PICTURE_OF_OWN_PEAK)
-        return llabs(picture->anonymous - anonymous);
-    return anonymous / 256 +
-           greater(greater(anonymous - picture->anonymous, picture->anonymous - picture->allocator - anonymous), 0);
+        return vagueness + llabs(picture->anonymous - anonymous);
+    return vagueness + anonymous / 256 + greater(greater(anonymous - picture->anonymous, -outside_blocks), 0);
 }
 
 static void choose_picture(struct pictured_at_peak *pictured, long long peak_time)

@@ -3,7 +3,7 @@
 #include "recorder/holders/lines.h"
 
 /* The summary shows a few holders, each of at least this part of the peak. */
-enum { SUMMARY_ROWS = 5, SUMMARY_PART = 50, TABLE_ROWS = 20 };
+enum { SUMMARY_ROWS = 8, SUMMARY_PART = 25, TABLE_ROWS = 20 };
 
 static void put_spread(FILE *stream, const struct holder *holder)
 {
@@ -80,6 +80,14 @@ static void put_last_growth(FILE *stream, const char *prefix, const struct peak_
     putc('\n', stream);
 }
 
+static void put_hint(FILE *stream, const char *prefix, const struct peak_holders *holders)
+{
+    enum holder_kind kind = holders->by_name->kind;
+
+    if (holders->with_stacks + holders->without_stacks == 0 && (kind == HOLDER_HEAP || kind == HOLDER_ANONYMOUS))
+        fprintf(stream, "%spapi_mem_run --stacks names the lines that allocated it\n", prefix);
+}
+
 static bool has_answer(const struct peak_holders *holders)
 {
     return holders->name_count > 1 || (holders->name_count == 1 && holders->by_name->kind != HOLDER_UNEXPLAINED);
@@ -97,8 +105,10 @@ void print_holders_summary(FILE *stream, const char *prefix, const struct peak_h
             count++;
         fprintf(stream, "%sheld by\n", prefix);
         put_rows(stream, prefix, holders, count);
-        if (killed)
+        if (killed) {
             put_last_growth(stream, prefix, holders);
+            put_hint(stream, prefix, holders);
+        }
     }
     put_missing_stacks(stream, prefix, holders);
 }
