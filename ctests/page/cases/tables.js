@@ -9,7 +9,7 @@ const CHOSEN_LINE = '#processes path.chosen';
 export const tableCases = {
     async 'the largest of 300 compilers comes first, and opens to its whole command'(tab, open) {
         await open('build');
-        assert.match((await rows(tab, '#processes'))[0], /^cc1plus 5217 cc1plus … src\/unit217\.cpp .* 1\.172 GiB/);
+        assert.match((await rows(tab, '#processes'))[0], /^cc1plus 5217 cc1plus … unit217\.cpp .* 1\.172 GiB/);
         await tab.click('#processes tbody tr', '5217');
         assert.equal(await tab.text('#processes .details pre'), compilerCommand(217));
         assert(await tab.evaluate(() => find('.details pre').every((each) => each.scrollWidth <= each.clientWidth)));

@@ -51,7 +51,7 @@ function endings() {
     return html('ul', { class: 'endings' }, items, html('li', {}, html('a', { href: '#processes' }, 'See each')));
 }
 
-const asSentence = (line) => `${line[0].toUpperCase()}${line.slice(1)}`;
+const asSentence = (line) => line.replace(/^pid /, 'process ').replace(/^./, (first) => first.toUpperCase());
 
 // The terminal's sentence begins with the title, which stands apart here.
 function verdictBox() {

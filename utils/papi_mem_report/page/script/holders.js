@@ -122,7 +122,7 @@ function holderTable({ holders, peak }) {
                 title: 'Held',
                 numeric: true,
                 sorts: true,
-                cell: (holder) => sizeText(holder.bytes),
+                cell: (holder) => `${holder.estimated > holder.bytes / 20 ? '~' : ''}${sizeText(holder.bytes)}`,
                 key: (holder) => holder.bytes,
             },
             { title: 'Share', numeric: true, cell: (holder) => percentText(holder.bytes, peak) },

@@ -14,7 +14,10 @@ function glossary() {
         ['Peak', 'All that the job held on one node at one moment, without plain page cache.'],
         ['Needed', 'The most that the kernel charged to the job and could not drop. A limit must lie above it.'],
         ['Headroom', 'What the job could still have taken before it met a limit or filled the node.'],
-        ['≥', 'A lower bound. The readings prove this much, and the truth may be higher.'],
+        [
+            '≥',
+            'A lower bound. The readings prove this much, and the truth may be higher. A size with ~ is partly inferred.',
+        ],
     ]);
     const source = html(
         'p',

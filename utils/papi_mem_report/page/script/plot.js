@@ -82,6 +82,9 @@ export class Plot {
         fill(this.overlay, verticalLine('cursor', at, 0, height), dot);
         fill(this.readout, html('time', {}, when), reading?.lines ?? html('p', {}, 'nothing recorded'));
         placeBeside(this.readout, AXIS_WIDTH + at);
+        // In the half that the line leaves free.
+        const isHigh = reading?.value > this.frame.most / 2;
+        this.readout.style.top = `${TOP_MARGIN + (isHigh ? height - this.readout.offsetHeight - 6 : 6)}px`;
     }
 
     leave() {

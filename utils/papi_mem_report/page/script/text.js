@@ -61,10 +61,12 @@ export const shortened = (text, length) => (text.length > length ? `${text.slice
 // "/usr/bin/cc -c a.c" becomes "cc -c a.c".
 export const withoutFolder = (command) => command.replace(/^\S*\/(?=\S)/, '');
 
-// In a long command it is mostly the files that tell one process from the next, so its options give way.
+// In a long command it is mostly the names of files that tell one process from the next, so the rest gives way.
 export function briefCommand(command) {
     const brief = withoutFolder(command);
-    return shortened(brief.length > 80 ? brief.replace(/( -\S*)+/g, ' …') : brief, 200);
+    const [program, ...words] = brief.split(' ');
+    const files = new Set(words.filter((word) => /^[^-].*\.[a-z]\w*$/i.test(word)).map(withoutFolder));
+    return shortened(brief.length > 80 && files.size > 0 ? `${program} … ${[...files].join(' ')}` : brief, 200);
 }
 
 export const compareText = new Intl.Collator('en', { numeric: true }).compare;
