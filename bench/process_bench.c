@@ -7,7 +7,7 @@
 #include "bench/bench.h"
 #include "papimem.h"
 
-enum { THREADS = 64, CALLS_PER_THREAD = 200 };
+enum { THREADS = 64, CALLS_PER_THREAD = 100 };
 
 typedef int (*dmem_t)(PAPI_dmem_info_t *);
 static dmem_t stock_dmem;

@@ -77,12 +77,6 @@ static double numastat(void)
     return run_command((const char *[]){"numastat", "-p", own_pid(), NULL});
 }
 
-static double both_tools(void)
-{
-    pmap();
-    return numastat();
-}
-
 static void compare_whole(const char *figures, const char *nodes, const char *table)
 {
     options = PAPIMEM_WITH_ALL;
@@ -90,7 +84,6 @@ static void compare_whole(const char *figures, const char *nodes, const char *ta
     options = PAPIMEM_WITH_NODES;
     compare(nodes, of_process, "numastat -p", numastat);
     compare(table, our_table, "pmap -X", pmap);
-    compare(table, our_table, "pmap -X and numastat -p", both_tools);
 }
 
 int main(void)
