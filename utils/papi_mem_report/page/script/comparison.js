@@ -9,16 +9,19 @@ import { state, watch } from './state.js';
 import { countText, sizeText } from './text.js';
 
 // With thousands of peers the columns widen, so that a drawing stays quick.
-const [READINGS_PER_DRAWING, FEWEST_COLUMNS] = [800000, 40];
+const [READINGS_PER_DRAWING, FEWEST_COLUMNS] = [600000, 40];
 
-// Of those that ran in that stretch, each at its highest.
-function peersBetween(peers, from, to) {
-    const values = [];
+// For each stretch of time, the spread of the peers that ran in it, each at its highest.
+// Taking one peer at a time keeps its timeline in the CPU's cache.
+function spreadsIn(peers, stretches) {
+    const tallies = stretches.map(({ from, to }) => ({ from, to, values: new Float64Array(peers.length), count: 0 }));
     for (const { series } of peers) {
-        const point = highestPoint(series, from, to);
-        if (point >= 0) values.push(series.values[point]);
+        for (const tally of tallies) {
+            const point = highestPoint(series, tally.from, tally.to);
+            if (point >= 0) tally.values[tally.count++] = series.values[point];
+        }
     }
-    return spreadOf(values);
+    return tallies.map(({ values, count }) => spreadOf(values.subarray(0, count)));
 }
 
 // Runs of columns, with a gap wherever no peer ran.
@@ -27,8 +30,8 @@ function peerColumns(peers, width) {
     const { from, to } = state.view;
     const timeAt = (column) => from + ((to - from) * column) / count;
     const runs = [[]];
-    for (let at = 0; at < count; at++) {
-        const spread = peersBetween(peers, timeAt(at), timeAt(at + 0.999));
+    const stretches = Array.from({ length: count }, (_, at) => ({ from: timeAt(at), to: timeAt(at + 0.999) }));
+    for (const [at, spread] of spreadsIn(peers, stretches).entries()) {
         if (spread) runs.at(-1).push({ ...spread, left: (at * width) / count, right: ((at + 1) * width) / count });
         else runs.push([]);
     }
@@ -66,7 +69,7 @@ function chosenLine({ width, y }) {
 function readPeersAt(peers, from, to) {
     const { series, label } = state.process;
     const point = highestPoint(series, from, to);
-    const spread = peersBetween(peers, from, to);
+    const [spread] = spreadsIn(peers, [{ from, to }]);
     if (point < 0 && !spread) return null;
     const row = (name) => html('p', { class: 'row' }, html('span', {}, name), ' ', sizeText(spread[name]));
     const lines = [
