@@ -1,12 +1,13 @@
 THREADED_TESTS += ctests/peak/threads_test.c
 
 ACTOR := $(BUILD)/ctests/peak/actor
+PEAK_PROGRAMS := $(patsubst ctests/peak/programs/%.c,$(BUILD)/ctests/peak/%,$(wildcard ctests/peak/programs/*.c))
 
-$(ACTOR): $(call objects,ctests/peak/programs/actor.c) $(STATIC_LIBRARY)
+$(PEAK_PROGRAMS): $(BUILD)/ctests/peak/%: $(BUILD)/obj/ctests/peak/programs/%.o $(STATIC_LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(ALL_LDLIBS)
 
-test-programs: $(if $(filter $(ONLY),$(wildcard ctests/peak/*_test.sh)),$(ACTOR))
+test-programs: $(if $(filter $(ONLY),$(wildcard ctests/peak/*_test.sh)),$(PEAK_PROGRAMS))
 
 tidy/examples/solver.c: TIDY_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags mpich))
 

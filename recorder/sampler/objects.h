@@ -27,8 +27,8 @@ struct object {
     enum tie tie;
     long long bytes;     /* PAPIMEM_UNKNOWN if the kernel does not tell */
     long long explained; /* by writes */
-    bool fits_writes;
-    size_t part_count; /* that processes hold */
+    pid_t writer;        /* that had it open for writing, or 0 */
+    size_t part_count;   /* that processes hold */
 
     /* Shared memory keeps its pages when they are unmapped. These are all that were ever seen. */
     struct object_part *seen;

@@ -7,25 +7,30 @@
 #include "common/cli/arrays.h"
 #include "recorder/sampler/sampler.h"
 
-/* A survey of many processes is made in parts, so that ticks go on meanwhile. File times lag by a clock tick. */
-enum { LONGEST_PART = 10000, CLOCK_LAG = 20000, FEW_OBJECTS = 64, SECOND = 1000000 };
+/* A survey of many processes is made in parts, so that ticks go on meanwhile. */
+enum { LONGEST_PART = 10000, FEW_OBJECTS = 64, SECOND = 1000000 };
 
 struct search {
     struct sampler *sampler;
     struct member *member;
-    struct object *object;       /* that was sighted last */
-    struct object **unexplained; /* files that have grown, by whose doing is unknown */
-    size_t unexplained_count;
+    struct object *object; /* that was sighted last */
 };
 
-static long long wall_time(void)
+static void set_bytes(struct sampler *sampler, struct object *object, long long bytes)
 {
-    return pmm_nanoseconds(CLOCK_REALTIME) / 1000 - CLOCK_LAG;
+    struct member *writer = object->writer ? find_member(sampler, object->writer) : NULL;
+    long long growth = positive(bytes - positive(object->bytes));
+
+    if (writer && !writer->account.is_closed)
+        writer->account.file_growth += growth;
+    else if (object->writer)
+        sampler->accounts.unexplained_writes = positive(sampler->accounts.unexplained_writes - growth);
+    object->bytes = bytes;
 }
 
-static struct object *take_sighting(struct search *search, const struct object_sighting *sighting)
+struct object *take_sighting(struct sampler *sampler, const struct object_sighting *sighting, pid_t writer)
 {
-    struct object_table *table = &search->sampler->survey.objects;
+    struct object_table *table = &sampler->survey.objects;
     struct object *object = find_object(table, sighting->id);
 
     object = object ? object : add_object(table, sighting);
@@ -33,7 +38,11 @@ static struct object *take_sighting(struct search *search, const struct object_s
         free(object->path);
         object->path = cli_allocated(strdup(sighting->path));
     }
-    object->bytes = sighting->bytes >= 0 ? sighting->bytes : object->bytes;
+    if (writer && !object->writer && object->tie != TIE_WHOLE)
+        object->bytes = object->tie == TIE_WRITTEN ? object->explained : 0;
+    object->writer = writer ? writer : object->writer;
+    if (sighting->bytes >= 0)
+        set_bytes(sampler, object, sighting->bytes);
     return object;
 }
 
@@ -49,8 +58,11 @@ static void add_part(struct search *search, int kind, uint64_t first_page, uint6
 static void note_held_object(const struct object_sighting *sighting, void *context)
 {
     struct search *search = context;
+    bool is_written = sighting->is_writable && sighting->page_count == 0;
 
-    search->object = pmm_is_inbox_object(sighting) ? NULL : take_sighting(search, sighting);
+    search->object = pmm_is_inbox_object(sighting)
+                         ? NULL
+                         : take_sighting(search->sampler, sighting, is_written ? search->member->watch.pid : 0);
     if (!search->object)
         return;
     add_part(search, sighting->page_count > 0 ? PART_MAPPED : PART_OPEN, sighting->first_page, sighting->page_count);
@@ -58,7 +70,7 @@ static void note_held_object(const struct object_sighting *sighting, void *conte
         return;
     if (sighting->is_writable || (sighting->bytes >= 0 && sighting->changed >= search->sampler->survey.began))
         search->object->tie = TIE_WHOLE;
-    search->member->account.writes_to_memory |= sighting->is_writable && sighting->page_count == 0;
+    search->member->account.writes_to_memory |= is_written;
     search->member->holdings.has_nameless |= !sighting->path;
 }
 
@@ -113,6 +125,7 @@ static void survey_member(struct sampler *sampler, struct member *member)
     for (int type = 0; type < OBJECT_CLASSES; type++)
         account->surveyed[type] = type != OBJECT_FILE || with_files ? sizes->mapped[type] : account->surveyed[type];
     account->maps_unsurveyed = false;
+    account->surveys_in_vain += account->has_written && !account->writes_to_memory;
 }
 
 static bool needs_survey(const struct sampler *sampler, const struct member *member)
@@ -175,7 +188,7 @@ static void note_segment(const struct object_sighting *sighting, void *context)
     if (!is_tied && !(is_new && pmm_read_cpu_time(sighting->maker, &cpu_time) != PAPI_OK && sighting->bytes > 0 &&
                       sighting->bytes <= sampler->accounts.classes[OBJECT_SHARED].hidden))
         return;
-    object = take_sighting(search, sighting);
+    object = take_sighting(sampler, sighting, 0);
     free(object->name);
     object->name = cli_allocated(strdup(sighting->name));
     object->is_segment = true;
@@ -189,57 +202,6 @@ static void list_segments(struct sampler *sampler)
     for (size_t i = 0; i < table->count; i++)
         table->objects[i]->bytes = table->objects[i]->is_segment ? PAPIMEM_UNKNOWN : table->objects[i]->bytes;
     pmm_visit_segments(&(struct object_visitor){note_segment, NULL, &(struct search){sampler}});
-}
-
-/* A file that the job has renamed is found again here too. */
-static void note_changed_file(const struct object_sighting *sighting, void *context)
-{
-    struct search *search = context;
-    struct object *object = sighting->bytes > 0 ? take_sighting(search, sighting) : NULL;
-
-    if (object && object->tie != TIE_WHOLE && object->bytes > (object->tie == TIE_WRITTEN ? object->explained : 0))
-        APPEND(search->unexplained, search->unexplained_count, object);
-}
-
-static long long unexplained_bytes(const struct object *object)
-{
-    return object->bytes - (object->tie == TIE_WRITTEN ? object->explained : 0);
-}
-
-static int by_unexplained(const void *left, const void *right)
-{
-    return COMPARE(unexplained_bytes(*(struct object *const *)right), unexplained_bytes(*(struct object *const *)left));
-}
-
-/* Files that were written and closed between two surveys are the job's if, together, they are about as much as it
- * wrote meanwhile. Otherwise they only may be. */
-static void explain_writes(struct sampler *sampler)
-{
-    struct search search = {sampler};
-    long long written = sampler->accounts.unexplained_writes;
-    long long budget = written + written / 16;
-    long long fitting = 0;
-
-    pmm_visit_memory_files(&sampler->survey.mounts, sampler->survey.writes_began,
-                           &(struct object_visitor){note_changed_file, NULL, &search});
-    if (search.unexplained_count > 0)
-        qsort(search.unexplained, search.unexplained_count, sizeof(struct object *), by_unexplained);
-    for (size_t i = 0; i < search.unexplained_count; i++) {
-        /* A small file takes a whole page. */
-        long long cost = positive(unexplained_bytes(search.unexplained[i]) - sampler->accounts.rules.page_size);
-
-        search.unexplained[i]->fits_writes = fitting + cost <= budget;
-        fitting += search.unexplained[i]->fits_writes ? cost : 0;
-    }
-    for (size_t i = 0; i < search.unexplained_count; i++) {
-        struct object *object = search.unexplained[i];
-        bool is_ours = object->fits_writes && fitting >= written / 3;
-
-        object->explained =
-            is_ours ? object->bytes : lesser(object->bytes, object->explained + positive(budget - fitting));
-        object->tie = is_ours ? TIE_WRITTEN : TIE_NONE;
-    }
-    free(search.unexplained);
 }
 
 static void unite_holdings(struct sampler *sampler)
@@ -261,23 +223,13 @@ void survey_objects(struct sampler *sampler)
 {
     struct survey_state *survey = &sampler->survey;
     struct accounts *job = &sampler->accounts;
-    long long began = wall_time();
 
     if (!survey->has_mounts)
         pmm_list_memory_mounts(&survey->mounts);
     survey->has_mounts = true;
     bool is_whole = survey_members(sampler);
     list_segments(sampler);
-    add_up_objects(&survey->objects, job->objects);
-    long long unexplained =
-        job->unexplained_writes - positive(job->objects[OBJECT_SHARED].measured - job->classes[OBJECT_SHARED].measured);
-    job->unexplained_writes = positive(unexplained);
-    if (unexplained > tolerance(job) / 4 || survey->has_lost_names)
-        explain_writes(sampler);
-    if (unexplained > tolerance(job) / 4 || unexplained <= 0) {
-        job->unexplained_writes = 0;
-        survey->writes_began = began;
-    }
+    find_written_files(sampler);
     unite_holdings(sampler);
     survey->has_lost_objects = survey->has_lost_names = false;
     sampler->pace.is_active = !is_whole;
@@ -334,25 +286,27 @@ void refresh_objects(struct sampler *sampler)
     check_mappings(sampler, moved < -tolerance(job) / 2);
     for (size_t i = 0; i < survey->objects.count; i++) {
         struct object *object = survey->objects.objects[i];
+        long long bytes;
 
         has_segments |= object->is_segment && object->bytes >= 0;
-        if (object->path && (++measurable <= FEW_OBJECTS || llabs(moved) > tolerance(job) / 2) &&
-            pmm_measure_object(object->path, object->id, &object->bytes) != PAPI_OK)
+        if (!object->path || (++measurable > FEW_OBJECTS && llabs(moved) <= tolerance(job) / 2))
+            continue;
+        if (pmm_measure_object(object->path, object->id, &bytes) == PAPI_OK)
+            set_bytes(sampler, object, bytes);
+        else
             lose_path(sampler, object);
     }
     if (llabs(moved) > tolerance(job) / 2)
         survey->wider_at_refresh = job->wider.counters.shared;
     if (has_segments)
         list_segments(sampler);
-    if (job->unexplained_writes == 0 && !survey->has_lost_names)
-        survey->writes_began = survey->refreshed_at;
-    survey->refreshed_at = wall_time();
+    forget_old_writes(sampler);
     add_up_objects(&survey->objects, job->objects);
 }
 
 void begin_survey_state(struct survey_state *survey, bool was_running)
 {
-    survey->refreshed_at = survey->writes_began = wall_time();
+    survey->writes_began = survey->last_write = file_time();
     survey->began = was_running ? 0 : survey->writes_began;
 }
 

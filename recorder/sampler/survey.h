@@ -26,7 +26,7 @@ struct survey_state {
     struct object_table objects;
     long long began;        /* on the wall clock: what is older than the job is not its doing */
     long long writes_began; /* likewise, for the writes that are not yet explained */
-    long long refreshed_at;
+    long long last_write;
     long long wider_at_refresh;
     bool has_lost_objects;
     bool has_lost_names;
@@ -40,5 +40,14 @@ void refresh_objects(struct sampler *sampler);
 void survey_objects(struct sampler *sampler);
 void forget_holdings(struct sampler *sampler, struct member *member);
 void end_survey_state(struct survey_state *survey);
+
+/* For written_files.c. `writer` is a process that has it open for writing, or 0. */
+struct object *take_sighting(struct sampler *sampler, const struct object_sighting *sighting, pid_t writer);
+
+/* written_files.c */
+/* The wall clock as files have it. */
+long long file_time(void);
+void find_written_files(struct sampler *sampler);
+void forget_old_writes(struct sampler *sampler);
 
 #endif

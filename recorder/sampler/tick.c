@@ -70,28 +70,20 @@ static void read_job(struct sampler *sampler)
     update_accounts(job);
 }
 
-/* Each share is right only beside the others, so all are taken or none. */
 static void read_sharing(struct sampler *sampler)
 {
     struct accounts *job = &sampler->accounts;
-    struct process_sharing *readings = calloc(job->count + 1, sizeof *readings);
-    bool is_refused = !readings;
 
-    for (size_t i = 0; i < job->count && !is_refused; i++) {
-        if (needs_sharing(job, job->accounts[i]) &&
-            pmm_read_sharing(member_at(sampler, i)->watch.pid, &readings[i]) != PAPI_OK) {
-            is_refused = errno != ESRCH;
-            readings[i].anonymous = 0;
-        }
+    for (size_t i = 0; i < job->count; i++) {
+        struct account *account = job->accounts[i];
+
+        if (!needs_sharing(job, account) ||
+            pmm_read_sharing(member_at(sampler, i)->watch.pid, &account->sharing) == PAPI_OK)
+            continue;
+        account->is_sharing_refused = errno != ESRCH;
+        account->sharing.anonymous = 0;
     }
-    for (size_t i = 0; i < job->count && !is_refused; i++) {
-        if (readings[i].anonymous > 0)
-            apply_sharing(job, job->accounts[i], &readings[i]);
-    }
-    job->sharing_is_hidden = is_refused;
-    if (!is_refused)
-        end_sharing(job);
-    free(readings);
+    take_sharing(job);
 }
 
 /* Returns what the looks cost. */

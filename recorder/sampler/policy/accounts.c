@@ -1,7 +1,7 @@
 /* The job's totals: what is proven, what is needed, and the bound for the time between two ticks. */
 #include "recorder/sampler/policy/internal.h"
 
-enum { TOLERANCE_DIVISOR = 100, LEAST_TOLERANCE = 1 << 20 };
+enum { TOLERANCE_DIVISOR = 100, LEAST_TOLERANCE = 1 << 20, TICKS_TO_FORGET = 20 };
 
 long long tolerance(const struct accounts *job)
 {
@@ -130,51 +130,6 @@ void update_accounts(struct accounts *job)
     job->has_begun = true;
 }
 
-bool needs_sharing(const struct accounts *job, const struct account *account)
-{
-    bool may_free_lazily = job->lazy_movement > 0 && account->counted.sizes.anonymous > tolerance(job) / 4;
-
-    return !account->is_closed && (account->shareable > 0 || account->discount > 0 || account->drift > 0 ||
-                                   account->lazy > 0 || may_free_lazily);
-}
-
-/* Each shared page is discounted by at least half, in every process that has it. */
-void apply_sharing(struct accounts *job, struct account *account, const struct process_sharing *sharing)
-{
-    long long shared = sharing->anonymous - sharing->proportional;
-    long long size = private_size(&account->counted.sizes);
-    long long credit_before = credit_of(account);
-
-    /* A child of vfork shows its parent's pages as its own alone, though it never touched them. */
-    if (account->is_forked && shared == 0 && account->discount > size / 2 && account->parent &&
-        account->parent->counted.sizes.size == account->counted.sizes.size &&
-        account->counted.faults * job->rules.huge_page_size < size)
-        return;
-    /* The discount also takes up the error of the kernel's counters. */
-    account->discount = shared + greater(-account->drift, lesser(account->drift, size - sharing->anonymous));
-    account->shareable = 2 * shared;
-    account->lent = shared;
-    account->copies = account->drift = 0;
-    account->lazy = sharing->lazily_freed;
-    account->low_credit = lesser(account->low_credit, credit_of(account));
-    job->frees_lazily |= sharing->lazily_freed > 0;
-    job->found += credit_of(account) - credit_before;
-}
-
-/* Copies stay until their process ends, so there never were more than are found now and were lost so. */
-void end_sharing(struct accounts *job)
-{
-    long long copies = positive(job->found) + job->lost_copies;
-
-    job->at_most = greater(job->at_most, lesser(job->bound_with_unproven, job->bound_without_unproven + copies));
-    job->interval.found += positive(job->found);
-    job->interval.unproven_before = job->interval.copied = 0;
-    job->bound_with_unproven = job->bound_without_unproven = job->lost_copies = job->found = 0;
-    job->bequeathed = job->lazy_movement = job->wider_movement = job->unproven_at_epoch = 0;
-    job->others_anonymous =
-        job->wider.is_own ? job->others_anonymous : job->wider.counters.anonymous - job->credited - copies;
-}
-
 /* The highest high-water mark that lay between the samples, on top of the least that the others held meanwhile. Its
  * pages may have been those that the others map, so no object counts beside it. */
 static void find_riser(const struct accounts *job, struct tick_figures *figures)
@@ -184,7 +139,7 @@ static void find_riser(const struct accounts *job, struct tick_figures *figures)
 
     for (size_t i = 0; i < job->count; i++) {
         struct account *account = job->accounts[i];
-        long long rise = account->highest - positive(account->discount) - account->low_credit;
+        long long rise = account->highest - account->high_discount - account->low_credit;
 
         low += account->low_credit;
         if (account->has_risen && rise > greatest) {
@@ -268,8 +223,10 @@ static void begin_interval(struct accounts *job)
         struct account *account = job->accounts[i];
 
         account->low_credit = credit_of(account);
+        account->high_discount = positive(account->discount);
         account->share_before = account->share;
-        account->ticks_writing = account->has_written ? account->ticks_writing + 1 : 0;
+        account->quiet_ticks = account->has_written ? 0 : account->quiet_ticks + 1;
+        account->surveys_in_vain *= account->quiet_ticks < TICKS_TO_FORGET;
         account->has_risen = account->has_written = false;
     }
     job->is_moving = false;

@@ -24,11 +24,15 @@ struct account {
     bool is_forked;         /* it was found before any exec */
     bool has_new_image;     /* it has called exec since the last update */
     bool has_ended;
-    bool writes_to_memory; /* it has had a file in tmpfs open for writing */
-    long long exit_peak;   /* from the kernel's exit accounting, which covers the children that it waited for */
-    bool owns_exit_peak;   /* that was its own, since the last tick; the update may find so too */
+    bool writes_to_memory;    /* it has had a file in tmpfs open for writing */
+    long long file_growth;    /* of such files, since the last update */
+    unsigned surveys_in_vain; /* that found it writing, but to no such file */
+    long long exit_peak;      /* from the kernel's exit accounting, which covers the children that it waited for */
+    bool owns_exit_peak;      /* that was its own, since the last tick; the update may find so too */
     long long surveyed[OBJECT_CLASSES]; /* what it had mapped when its objects were last looked at */
     bool maps_unsurveyed;               /* its address space has changed since */
+    struct process_sharing sharing;     /* for take_sharing */
+    bool is_sharing_refused;
 
     /* What each tick gives. */
     long long share;
@@ -47,15 +51,17 @@ struct account {
     long long spare_faults;
     long long known_child_faults; /* of children that were counted themselves, and that it may yet wait for */
     struct process_traffic known_child_traffic;
-    unsigned ticks_writing;
+    long long unexplained_writes; /* its part of the job's */
+    unsigned quiet_ticks;
 
     /* Since the last tick. */
     long long low_credit;
+    long long high_discount;
     long long share_before;
     long long highest;
     bool has_risen; /* its high-water mark, above both samples */
     long long risen_file_bytes;
-    bool has_written;
+    bool has_written; /* much */
 };
 
 /* Counters that cover the job and perhaps more: its cgroup's, or the node's. Any may be PAPIMEM_UNKNOWN. */
@@ -92,7 +98,6 @@ struct accounts {
     size_t count;
     struct wider_reading wider;
     struct object_reading objects[OBJECT_CLASSES];
-    bool sharing_is_hidden; /* a reading of sharing was refused */
     bool has_hidden_processes;
 
     /* As of the last update. */
@@ -112,12 +117,14 @@ struct accounts {
     long long at_most;
 
     /* For wishes.c. */
-    bool is_moving;            /* some process has faulted since the last tick */
-    long long wider_movement;  /* of anonymous memory, that the processes do not explain */
-    long long shared_movement; /* likewise of shared memory, since the last survey */
-    long long lazy_movement;   /* on the node, since the last reading of sharing */
-    long long unexplained_writes;
+    bool is_moving;               /* some process has faulted since the last tick */
+    long long wider_movement;     /* of anonymous memory, that the processes do not explain */
+    long long shared_movement;    /* likewise of shared memory, since the last survey */
+    long long lazy_movement;      /* on the node, since the last reading of sharing */
+    long long unexplained_writes; /* that may have gone to files in tmpfs; the caller takes off what it finds */
+    bool has_new_writes;          /* since the caller cleared it */
     bool frees_lazily;
+    bool sharing_is_hidden; /* the last reading of it was refused for some */
 
     /* The rest is the policy's. */
     bool has_begun;
@@ -128,7 +135,6 @@ struct accounts {
     long long highest_of_ended; /* the most that an ended process or image can have held */
     long long largest_files;
     long long highest_unseen; /* and what children that were never sampled can have faulted */
-    long long found;          /* by the reading of sharing that is under way */
     struct interval {
         /* At the last tick. */
         long long bound_before, unproven_before, told_before, lazy_before, peak_before, droppable_before;
@@ -153,10 +159,9 @@ struct tick_figures {
 /* Takes in the present readings, of the accounts and of the job. It may be called several times in a tick. */
 void update_accounts(struct accounts *job);
 
-/* An exact reading. Give one for every account that needs_sharing, then call end_sharing, read all anew and update. */
+/* Set the sharing of every account that needs it, then take it in, read all anew and update. */
 bool needs_sharing(const struct accounts *job, const struct account *account);
-void apply_sharing(struct accounts *job, struct account *account, const struct process_sharing *sharing);
-void end_sharing(struct accounts *job);
+void take_sharing(struct accounts *job);
 
 /* The objects have been looked at, and `surveyed` set. If that covered every process, `is_whole`. */
 void end_survey(struct accounts *job, bool is_whole);

@@ -73,7 +73,6 @@ static void update_objects(struct accounts *job, enum object_class type)
         account->at_most = lesser(account->at_most + sums.after_forks,
                                   objects->measured + objects->untied + sums.sum + account->hidden);
     account->at_most = greater(account->at_most, account->held);
-    job->unexplained_writes = positive(job->unexplained_writes - positive(objects->measured - account->measured));
     account->measured = objects->measured;
 }
 

@@ -6,7 +6,7 @@
 #include "recorder/sampler/policy/internal.h"
 
 /* One fault may map this many pages of a file. */
-enum { FAULT_AROUND = 16, BURST_TICKS = 2, FILES_OF_A_PROGRAM = 2 << 20 };
+enum { FAULT_AROUND = 16, MOST_SURVEYS_IN_VAIN = 2, FILES_OF_A_PROGRAM = 2 << 20 };
 
 /* Any of the node's huge faults may have been among these. */
 static long long faulted_bytes(const struct accounts *job, long long faults)
@@ -36,7 +36,10 @@ static void open_account(struct accounts *job, struct account *account)
         job->bequeathed += inherited;
     }
     account->discount = account->shareable = account->counted.sizes.anonymous = inherited;
-    account->counted.sizes.high_water_mark = account->highest = inherited;
+    /* It may have freed some of what it inherited already. */
+    long long mark = account->reading.sizes.high_water_mark;
+    account->high_discount = greater(inherited, mark - account->reading.faults * job->rules.page_size);
+    account->counted.sizes.high_water_mark = account->highest = account->high_discount;
 }
 
 static void note_fall(struct accounts *job, struct account *account, long long fall)
@@ -78,7 +81,7 @@ static void retire_image(struct accounts *job, struct account *account, long lon
     note_unmapped(job, account, &(struct process_sizes){0});
     account->counted.sizes = (struct process_sizes){0};
     account->discount = account->shareable = account->lent = account->copies = account->drift = account->lazy = 0;
-    account->low_credit = account->highest = 0;
+    account->low_credit = account->high_discount = account->highest = 0;
 }
 
 static long long take_known(long long *known, long long change)
@@ -105,8 +108,8 @@ static void update_children(struct accounts *job, struct account *account)
     job->is_moving = true;
 }
 
-/* Nothing tells where writes went. Those of a process that goes on and on, and never had a file in memory open, are
- * taken to have gone to a pipe or a socket. */
+/* Nothing tells where writes went. Those of a process that surveys find writing, but never with a file in memory open,
+ * are taken to have gone to a pipe or a socket. */
 static void update_traffic(struct accounts *job, struct account *account, bool has_reaped)
 {
     const struct process_traffic *now = &account->reading.traffic;
@@ -114,9 +117,16 @@ static void update_traffic(struct accounts *job, struct account *account, bool h
     long long written = take_known(&account->known_child_traffic.written, now->written - before->written);
 
     job->interval.cached += take_known(&account->known_child_traffic.cached, now->cached - before->cached);
-    account->has_written |= written > job->rules.page_size;
-    if (account->writes_to_memory || account->ticks_writing < BURST_TICKS || has_reaped)
-        job->unexplained_writes += written;
+    account->has_written |= written > tolerance(job) / 4;
+    if (!account->writes_to_memory && account->surveys_in_vain >= MOST_SURVEYS_IN_VAIN && !has_reaped)
+        written = 0;
+    account->unexplained_writes = lesser(account->unexplained_writes, job->unexplained_writes) + written;
+    long long explained = lesser(account->unexplained_writes, account->file_growth);
+    account->unexplained_writes -= explained;
+    job->unexplained_writes += written - explained;
+    job->has_new_writes |= written > explained;
+    /* The writes are read a moment before the files. */
+    account->file_growth = written > 0 ? lesser(account->file_growth - explained, written) : 0;
 }
 
 static void update_image(struct accounts *job, struct account *account, long long faults)
@@ -183,7 +193,7 @@ static void close_account(struct accounts *job, struct account *account, long lo
     if (account->exit_peak > 0)
         settle_exit_peak(job, account, faulted);
     long long mark = greater(account->reading.sizes.high_water_mark, account->highest);
-    long long discount = account->discount;
+    long long discount = account->high_discount;
     /* A child that was never sampled may have inherited all of it. */
     if (account->is_forked && last->size == 0)
         discount = positive(mark - faulted);
@@ -193,7 +203,7 @@ static void close_account(struct accounts *job, struct account *account, long lo
         faulted = greater(faulted, mark - resident_size(last) - (last->size == 0 ? discount : 0));
     }
     retire_image(job, account, faulted);
-    account->discount = discount;
+    account->high_discount = discount;
     account->highest = mark;
 }
 

@@ -96,11 +96,12 @@ bool wants_survey(struct pace *pace, const struct accounts *job, bool has_lost_o
     /* What is gone must not count towards a peak, whatever that costs. */
     if (has_lost_objects && gain(job, tolerance(job)) > 0)
         return begin_look(&pace->survey, job, WISH_URGENT, LLONG_MAX);
-    if (!pace->is_active)
+    if (!pace->is_active && !job->has_new_writes)
         return false;
     if (has_lost_objects || gain(job, range) > tolerance(job) || now > pace->survey.time + IDLE_SURVEY_GAP)
         wish = WISH_ROUTINE;
-    if (moved > tolerance(job) || job->unexplained_writes > tolerance(job) || gain(job, range) > worth_a_look(job) ||
+    if (moved > tolerance(job) || (job->has_new_writes && job->unexplained_writes > tolerance(job) / 2) ||
+        gain(job, range) > worth_a_look(job) ||
         job->held + range > job->at_most + greater(range / 2, 2 * tolerance(job)))
         wish = WISH_URGENT;
     return begin_look(&pace->survey, job, wish, now);

@@ -1,0 +1,124 @@
+/* Files in tmpfs that were written and closed between two surveys. They are the job's if they changed while it wrote,
+ * and together are about as much as it wrote. Otherwise they only may be. */
+#include <stdlib.h>
+
+#include "common/bounds.h"
+#include "common/cli/arrays.h"
+#include "recorder/sampler/sampler.h"
+
+/* File times lag by a clock tick, and a child's writes show only once its parent has waited for it. */
+enum { CLOCK_LAG = 20000, WRITES_LAG = 300000, SLACK_DIVISOR = 16, LEAST_PART = 3, MOST_LEFT_OUT = 8 };
+
+struct changed_files {
+    struct sampler *sampler;
+    struct object **files; /* largest first */
+    size_t count;
+};
+
+long long file_time(void)
+{
+    return pmm_nanoseconds(CLOCK_REALTIME) / 1000 - CLOCK_LAG;
+}
+
+static long long unexplained_bytes(const struct object *object)
+{
+    return object->bytes - (object->tie == TIE_WRITTEN ? object->explained : 0);
+}
+
+/* A file that the job has renamed is found again here too. */
+static void note_changed_file(const struct object_sighting *sighting, void *context)
+{
+    struct changed_files *changed = context;
+    struct object *object = sighting->bytes > 0 ? take_sighting(changed->sampler, sighting, 0) : NULL;
+
+    if (object && object->tie != TIE_WHOLE && unexplained_bytes(object) > 0)
+        APPEND(changed->files, changed->count, object);
+}
+
+static int by_unexplained(const void *left, const void *right)
+{
+    return COMPARE(unexplained_bytes(*(struct object *const *)right), unexplained_bytes(*(struct object *const *)left));
+}
+
+/* Goes through the files that fit the writes, but for one. Returns what they hold, less the page that each may have
+ * been rounded up by. */
+static long long fit(const struct changed_files *changed, size_t left_out, bool claim)
+{
+    const struct accounts *job = &changed->sampler->accounts;
+    long long room = job->unexplained_writes + job->unexplained_writes / SLACK_DIVISOR;
+    long long sum = 0;
+
+    for (size_t i = 0; i < changed->count; i++) {
+        struct object *file = changed->files[i];
+        long long bytes = positive(unexplained_bytes(file) - job->rules.page_size / 2);
+
+        if (i == left_out || sum + bytes > room)
+            continue;
+        sum += bytes;
+        file->explained = claim ? file->bytes : file->explained;
+        file->tie = claim ? TIE_WRITTEN : file->tie;
+    }
+    return sum;
+}
+
+/* A neighbour's file may fit too, but then the sum is further off. */
+static void claim_files(const struct changed_files *changed)
+{
+    struct accounts *job = &changed->sampler->accounts;
+    size_t best = SIZE_MAX;
+    long long best_sum = fit(changed, best, false);
+
+    for (size_t i = 0; i < changed->count && i < MOST_LEFT_OUT; i++) {
+        long long sum = fit(changed, i, false);
+
+        if (llabs(sum - job->unexplained_writes) < llabs(best_sum - job->unexplained_writes)) {
+            best = i;
+            best_sum = sum;
+        }
+    }
+    if (best_sum >= job->unexplained_writes / LEAST_PART)
+        job->unexplained_writes = positive(job->unexplained_writes - fit(changed, best, true));
+    for (size_t i = 0; i < changed->count; i++) {
+        struct object *file = changed->files[i];
+
+        if (file->tie == TIE_NONE)
+            file->explained = lesser(file->bytes, job->unexplained_writes);
+    }
+}
+
+void find_written_files(struct sampler *sampler)
+{
+    struct survey_state *survey = &sampler->survey;
+    struct accounts *job = &sampler->accounts;
+    struct changed_files changed = {sampler};
+
+    /* What this survey has found open explains some of the writes. */
+    update_accounts(job);
+    if (job->unexplained_writes > tolerance(job) / 4 || survey->has_lost_names)
+        pmm_visit_memory_files(&survey->mounts, greater(survey->began, survey->writes_began - WRITES_LAG),
+                               &(struct object_visitor){note_changed_file, NULL, &changed});
+    if (changed.count > 0) {
+        qsort(changed.files, changed.count, sizeof(struct object *), by_unexplained);
+        claim_files(&changed);
+    }
+    free(changed.files);
+    survey->last_write = job->has_new_writes ? file_time() : survey->last_write;
+    survey->writes_began = greater(survey->writes_began, file_time() - WRITES_LAG);
+    /* What no file explains by then went elsewhere. */
+    job->unexplained_writes =
+        changed.count > 0 ? job->unexplained_writes : lesser(job->unexplained_writes, tolerance(job) / 4);
+    job->has_new_writes = false;
+}
+
+void forget_old_writes(struct sampler *sampler)
+{
+    struct survey_state *survey = &sampler->survey;
+    struct accounts *job = &sampler->accounts;
+    long long now = file_time();
+
+    if (!job->has_new_writes && now - survey->last_write > WRITES_LAG)
+        job->unexplained_writes = 0;
+    /* The writes that this tick reads were made since the last. */
+    if (job->unexplained_writes == 0 && !survey->has_lost_names)
+        survey->writes_began = now - (sampler->now - sampler->pace.last_tick);
+}
