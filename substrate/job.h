@@ -218,8 +218,8 @@ bool pmm_leads_to_inbox(const struct memory_inbox *inbox, const struct process_s
 bool pmm_is_inbox_object(const struct object_sighting *sighting);
 /* False if nothing more has come. The memory is mapped read-only, until munmap. */
 bool pmm_next_shared_memory(struct memory_inbox *inbox, struct shared_memory *shared);
-/* Gives the pages back once their process has ended. */
-void pmm_discard_shared_memory(struct memory_inbox *inbox, long long offset, size_t size);
+/* Gives its pages back, unless its process lives. */
+void pmm_discard_shared_memory(struct memory_inbox *inbox, const struct shared_memory *shared);
 void pmm_close_inbox(struct memory_inbox *inbox);
 
 /* The address of an abstract socket, and its size. A name that is too long is cut. */

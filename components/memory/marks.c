@@ -152,7 +152,7 @@ static int32_t latest_open_region(void)
 {
     int32_t latest = NO_MARK;
 
-    for (size_t number = 0, found = 0; found < open_regions; number++) {
+    for (size_t number = 0, found = 0; found < open_regions && number < MARKED_REGIONS; number++) {
         const struct marked_region *region = &marks->slots[number].region;
 
         if (region->depth > 0 && (found++ == 0 || region->opened_at >= marks->slots[latest].region.opened_at))

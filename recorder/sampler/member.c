@@ -239,36 +239,58 @@ static void keep_shared_memory(struct sampler *sampler, struct member *member, c
     member->region = view_marks(&member->regions).innermost;
 }
 
-/* Of a process that was never seen, only the pid is known. Among several ranks, that does not tell whose it was. */
+static bool is_starting(const struct sampler *sampler)
+{
+    for (size_t i = 0; i < sampler->client_count; i++) {
+        if (!sampler->clients[i]->has_started && !sampler->clients[i]->is_leaving)
+            return true;
+    }
+    return false;
+}
+
+/* False if it must wait: it may be from the command of a wrapper that has yet to tell of that. Of a process that was
+ * never seen, only the pid is known, which does not tell whose it was among several ranks. */
+static bool place_shared_memory(struct sampler *sampler, const struct shared_memory *shared)
+{
+    struct member *member = find_member(sampler, shared->pid);
+
+    if (!member) {
+        discover_processes(sampler);
+        member = find_member(sampler, shared->pid);
+    }
+    if (!member && (is_starting(sampler) || !sampler->speaker))
+        return false;
+    if (!member && shared->is_for_us && shared->size == sizeof(struct marks))
+        member = add_member(sampler, sampler->speaker, shared->pid, NULL);
+    if (member && member->cpu_time < 0)
+        read_member(sampler, member, false);
+    if (member) {
+        keep_shared_memory(sampler, member, shared);
+    } else {
+        munmap((void *)shared->memory, shared->size);
+        pmm_discard_shared_memory(sampler->inbox, shared);
+    }
+    return true;
+}
+
 void take_shared_memory(struct sampler *sampler)
 {
     struct shared_memory shared;
+    size_t kept = 0;
 
-    while (sampler->inbox && pmm_next_shared_memory(sampler->inbox, &shared)) {
-        struct member *member = find_member(sampler, shared.pid);
-
-        if (!member) {
-            discover_processes(sampler);
-            member = find_member(sampler, shared.pid);
-        }
-        if (!member && shared.is_for_us && shared.size == sizeof(struct marks) && sampler->speaker) {
-            member = add_member(sampler, sampler->speaker, shared.pid, NULL);
-        }
-        if (member && member->cpu_time < 0)
-            read_member(sampler, member, false);
-        if (member) {
-            keep_shared_memory(sampler, member, &shared);
-        } else {
-            munmap((void *)shared.memory, shared.size);
-            pmm_discard_shared_memory(sampler->inbox, shared.offset, shared.size);
-        }
+    while (sampler->inbox && pmm_next_shared_memory(sampler->inbox, &shared))
+        APPEND(sampler->unplaced, sampler->unplaced_count, shared);
+    for (size_t i = 0; i < sampler->unplaced_count; i++) {
+        if (!place_shared_memory(sampler, &sampler->unplaced[i]))
+            sampler->unplaced[kept++] = sampler->unplaced[i];
     }
+    sampler->unplaced_count = kept;
 }
 
 static void free_member(struct sampler *sampler, struct member *member)
 {
     for (size_t i = 0; i < member->shared_count; i++)
-        pmm_discard_shared_memory(sampler->inbox, member->shared[i].offset, member->shared[i].size);
+        pmm_discard_shared_memory(sampler->inbox, &member->shared[i]);
     sampler->ended_pids[sampler->ended_count++ % ENDED_PIDS_KEPT] = member->watch.pid;
     member->client->member_count--;
     tdelete(&member->watch, &sampler->members_by_pid, by_pid);

@@ -75,6 +75,8 @@ struct sampler {
     struct client **clients;
     size_t client_count;
     struct memory_inbox *inbox;
+    struct shared_memory *unplaced; /* that has come from processes not yet known */
+    size_t unplaced_count;
 
     struct accounts accounts;
     struct pace pace;

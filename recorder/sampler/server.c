@@ -319,6 +319,7 @@ void run_sampler(int first, int listener)
     end_enclosure(&sampler->enclosure);
     free_discovery(&sampler->discovery);
     free(sampler->accounts.accounts);
+    free(sampler->unplaced);
     free(sampler->clients);
     free(server);
     exit(EXIT_SUCCESS);

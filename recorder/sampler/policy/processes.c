@@ -16,24 +16,30 @@ static long long faulted_bytes(const struct accounts *job, long long faults)
     return faults * job->rules.page_size + lesser(faults, huge) * job->rules.huge_page_size;
 }
 
-/* The parent may have freed since the fork what the child still holds. */
+static bool is_unseen_image(const struct account *account)
+{
+    return account->counted.sizes.size == 0 || account->has_new_image || account->has_ended;
+}
+
+/* The parent may have freed since the fork what the child still holds. If it has called exec or ended, or is new
+ * itself, the pages may be an earlier ancestor's. */
 static void open_account(struct accounts *job, struct account *account)
 {
-    struct account *parent = account->parent;
+    const struct account *parent = account->parent;
     long long inherited = private_size(&account->reading.sizes);
+    long long in_parent = 0;
 
     account->is_open = true;
     if (!account->is_forked || account->has_ended)
         return;
-    if (parent && !parent->has_new_image && !parent->has_ended) {
-        const struct process_sizes *sizes = &parent->reading.sizes;
-
-        inherited = lesser(inherited, sizes->high_water_mark + sizes->swapped);
-        parent->shareable = greater(parent->shareable, inherited);
-        parent->lent = greater(parent->lent, inherited);
-        job->bequeathed += positive(inherited - private_size(sizes));
-    } else {
-        job->bequeathed += inherited;
+    if (parent && (!is_unseen_image(parent) || (parent->is_forked && !parent->has_new_image && !parent->has_ended))) {
+        inherited = lesser(inherited, parent->reading.sizes.high_water_mark + parent->reading.sizes.swapped);
+        in_parent = private_size(&parent->reading.sizes);
+    }
+    job->bequeathed += positive(inherited - in_parent);
+    for (struct account *lender = account->parent; lender; lender = is_unseen_image(lender) ? lender->parent : NULL) {
+        lender->shareable = greater(lender->shareable, inherited);
+        lender->lent = greater(lender->lent, inherited);
     }
     account->discount = account->shareable = account->counted.sizes.anonymous = inherited;
     /* It may have freed some of what it inherited already. */

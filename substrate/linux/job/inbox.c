@@ -244,10 +244,13 @@ bool pmm_next_shared_memory(struct memory_inbox *inbox, struct shared_memory *sh
 }
 
 /* Another recorder may still have to read it. */
-void pmm_discard_shared_memory(struct memory_inbox *inbox, long long offset, size_t size)
+void pmm_discard_shared_memory(struct memory_inbox *inbox, const struct shared_memory *shared)
 {
-    if (offset >= 0 && inbox->owns_pool && inbox->head->inner_recorders == 0)
-        fallocate(inbox->pool, PUNCH_HOLE, offset, (off_t)((size + POOL_UNIT - 1) / POOL_UNIT * POOL_UNIT));
+    struct process_sizes sizes;
+
+    if (shared->offset >= 0 && inbox->owns_pool && inbox->head->inner_recorders == 0 &&
+        pmm_read_sizes(shared->pid, &sizes) == PAPI_ESYS && errno == ESRCH)
+        fallocate(inbox->pool, PUNCH_HOLE, shared->offset, (off_t)((shared->size + POOL_UNIT - 1) / POOL_UNIT * POOL_UNIT));
 }
 
 void pmm_close_inbox(struct memory_inbox *inbox)
