@@ -40,6 +40,7 @@ test_a_terminal_gets_a_frame_that_the_report_replaces() {
 }
 
 test_it_ends_when_nothing_more_can_come() {
+    [[ -z ${EMULATOR:-} ]] || skip "it only waits, which the native run does too"
     job ended.rec 100
     "${follow[@]}" --json ended.rec | satisfies '.verdict.cause == "completed"'
     { begin 1 elsewhere && holds 100; } >old.rec

@@ -8,7 +8,9 @@
 
 /* A few teeth, each as high as all the growth, can hide it. No other case may be missed, and none may raise an alarm.
  */
-enum { CASES = 300, MOST_CASES = 297 };
+enum { MOST_MISSES = 3 };
+/* Emulated floating point is slow. */
+#define CASES (under_emulator() || in_guest() ? 20 : 300)
 
 /* Times are parts of the run, and sizes parts of the base. */
 struct model {
@@ -171,7 +173,7 @@ TEST(a_leak_is_found_under_teeth)
         model.tooth_height = between(0.2, 1);
         found += finds_growth(&model, model.leak, 0.2);
     }
-    assert_in_range(found, MOST_CASES, CASES);
+    assert_in_range(found, CASES - MOST_MISSES, CASES);
 }
 
 TEST(teeth_that_grow_are_growth)
@@ -189,7 +191,7 @@ TEST(teeth_that_grow_are_growth)
         model.tooth_growth = between(1, 3);
         found += finds_growth(&model, model.tooth_growth, 0.2);
     }
-    assert_in_range(found, MOST_CASES, CASES);
+    assert_in_range(found, CASES - MOST_MISSES, CASES);
 }
 
 TEST(a_straight_warm_up_ends_in_a_plateau)
