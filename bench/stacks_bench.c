@@ -117,7 +117,8 @@ int main(int argc, char **argv)
     figures_from("echo '#include <regex>\nbool f(char *s) { return std::regex_match(s, std::regex(s)); }' |"
                  " g++ -E -x c++ - >regex.ii && echo 0",
                  NULL);
-    compare_costs("--stacks: GCC compiles <regex>", "$(g++ -print-prog-name=cc1plus) -quiet -O1 regex.ii");
+    compare_costs("--stacks: GCC compiles <regex>",
+                  "$(g++ -print-prog-name=cc1plus) -quiet -fpreprocessed -O1 regex.ii");
     compare_costs("--stacks: jq sorts 300,000 objects",
                   "jq -n '[range(300000) | {name: tostring, odd: (. % 2)}] | sort_by(.name) | length'");
     print_errors("exit");

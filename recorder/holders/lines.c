@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+bool begins(const char *text, const char *beginning)
+{
+    return strncmp(text, beginning, strlen(beginning)) == 0;
+}
+
 const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -17,7 +22,7 @@ bool is_runtime_library(const char *path)
     };
 
     for (size_t i = 0; i < sizeof beginnings / sizeof *beginnings; i++) {
-        if (strncmp(base_name(path), beginnings[i], strlen(beginnings[i])) == 0)
+        if (begins(base_name(path), beginnings[i]))
             return true;
     }
     return false;

@@ -28,6 +28,7 @@ static inline long long greater(long long one, long long other)
     return one > other ? one : other;
 }
 
+bool begins(const char *text, const char *beginning);
 const char *base_name(const char *path);
 
 /* The C, C++ and Fortran libraries, the loader and allocators, whose frames tell a user nothing. */

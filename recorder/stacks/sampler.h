@@ -56,7 +56,7 @@ extern _Thread_local __attribute__((tls_model("initial-exec"))) struct thread_st
     struct site {
         uint32_t after_countdown; /* the further bytes up to the next sample */
         uint32_t rest_of_stretch; /* the bytes that follow the next sample */
-        uint16_t sampled_at;      /* in the low bits of a clock */
+        uint32_t sampled_at;      /* in the low bits of a clock */
         uint8_t stretch_bits;     /* 0 before the first */
         uint8_t slowdown;
     } sites[SITES];

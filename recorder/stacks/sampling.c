@@ -18,7 +18,7 @@ enum { SHORTEST_BITS = 14, MOST_SLOWDOWN = 7, SAMPLES_PER_DOUBLING = 8192, LONGE
 
 /* A site is sampled about every 33 microseconds at most, and less often if its thread would otherwise spend more than
  * this part of its time on taking samples. Releasing them costs as much again. */
-enum { SITE_CLOCK_BITS = 12, SITE_TICKS = 8, TIME_SHARE = 256, MOST_CREDIT = 500000 };
+enum { SITE_CLOCK_BITS = 12, SITE_TICKS = 8, MOST_THREAD_SLOWDOWN = 15, TIME_SHARE = 256, MOST_CREDIT = 500000 };
 
 static uint32_t random_below(uint32_t power_of_two)
 {
@@ -74,9 +74,9 @@ static uint64_t weigh_allocation(size_t size, size_t site_number)
 
 static void pace_site(struct site *site, long long now)
 {
-    uint16_t tick = (uint16_t)(now >> SITE_CLOCK_BITS);
-    uint16_t ticks = (uint16_t)(tick - site->sampled_at);
-    unsigned wanted = (unsigned)SITE_TICKS << this_thread.slowdown;
+    uint32_t tick = (uint32_t)(now >> SITE_CLOCK_BITS);
+    uint32_t ticks = tick - site->sampled_at;
+    uint32_t wanted = (uint32_t)SITE_TICKS << this_thread.slowdown;
 
     if (ticks < wanted / 2 && site->slowdown < MOST_SLOWDOWN)
         site->slowdown++;
@@ -91,10 +91,10 @@ static void pace_thread(long long began, long long ended)
     long long cost = ended - began;
 
     /* A sample that took long was preempted, or met a new library. */
-    thread->credit += (began - thread->sampled_at) / TIME_SHARE - (cost < MOST_CREDIT / 16 ? cost : MOST_CREDIT / 16);
+    thread->credit += (began - thread->sampled_at) / TIME_SHARE - (cost < MOST_CREDIT / 8 ? cost : MOST_CREDIT / 8);
     thread->sampled_at = ended;
     if (thread->credit < 0) {
-        thread->slowdown += thread->slowdown < MOST_SLOWDOWN;
+        thread->slowdown += thread->slowdown < MOST_THREAD_SLOWDOWN;
         thread->credit = MOST_CREDIT / 4;
     } else if (thread->credit > MOST_CREDIT) {
         thread->credit = thread->slowdown > 0 ? MOST_CREDIT / 2 : MOST_CREDIT;

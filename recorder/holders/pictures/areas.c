@@ -28,11 +28,6 @@ static int keep_mapping(const papimem_mapping_t *mapping, void *context)
     return 0;
 }
 
-static bool begins(const char *text, const char *beginning)
-{
-    return strncmp(text, beginning, strlen(beginning)) == 0;
-}
-
 /* The file is read only if it is code, and much writable memory lies where its data would be. */
 static void begin_object(struct holder_names *names, pid_t pid, struct address_map *map, const papimem_mapping_t *first)
 {

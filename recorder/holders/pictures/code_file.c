@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,7 +9,15 @@
 #include "recorder/holders/pictures/demangle.h"
 #include "recorder/holders/pictures/elfutils.h"
 
-struct elfutils elfutils;
+/* clang-format off */
+#define LIBELF_CALLS(each)                                                                                   \
+    each(elf_version) each(elf_begin) each(elf_end) each(elf_getphdrnum) each(gelf_getphdr) each(elf_nextscn) \
+    each(gelf_getshdr) each(elf_getdata) each(gelf_getsym) each(elf_strptr)
+/* clang-format on */
+
+static struct {
+    LIBELF_CALLS(AS_POINTER)
+} calls;
 
 struct symbol {
     uint64_t start;
@@ -24,8 +33,8 @@ struct symbols {
 };
 
 struct code_file {
-    Dwfl *session;
-    Dwfl_Module *module;
+    Elf *elf;
+    char *path;
     int descriptor;
     struct stat status;
     bool has_fortran;
@@ -35,7 +44,7 @@ struct code_file {
     size_t static_count;
 };
 
-static bool find_call(void *library, const char *name, void *pointer)
+bool find_call(void *library, const char *name, void *pointer)
 {
     void *call = dlsym(library, name);
 
@@ -43,38 +52,28 @@ static bool find_call(void *library, const char *name, void *pointer)
     return call;
 }
 
-static bool load_elfutils(void)
+static bool load_libelf(void)
 {
     static bool tried, loaded;
 
-    if (tried)
-        return loaded;
+    if (!tried) {
+        void *library = dlopen("libelf.so.1", RTLD_LAZY);
+        loaded = library LIBELF_CALLS(AND_FOUND) && calls.elf_version(EV_CURRENT) != EV_NONE;
+    }
     tried = true;
-    /* It would wait for a server, which compute nodes cannot reach. The job has its environment by now. */
-    unsetenv("DEBUGINFOD_URLS");
-    void *library = dlopen("libdw.so.1", RTLD_LAZY);
-#define FIND(name) &&find_call(library, #name, &elfutils.name)
-    loaded = library ELFUTILS_CALLS(FIND);
     return loaded;
 }
 
 struct code_file *open_code_file(const char *path, int descriptor)
 {
-    static Dwfl_Callbacks callbacks;
     struct code_file *file = cli_allocated(calloc(1, sizeof *file));
 
     file->descriptor = descriptor;
-    if (fstat(descriptor, &file->status) == 0 && load_elfutils()) {
-        callbacks.find_debuginfo = elfutils.dwfl_standard_find_debuginfo;
-        file->session = elfutils.dwfl_begin(&callbacks);
-    }
-    if (file->session) {
-        file->module = elfutils.dwfl_report_elf(file->session, path, path, descriptor, 0, true);
-        elfutils.dwfl_report_end(file->session, NULL, NULL);
-    }
-    if (file->module)
+    file->path = cli_allocated(strdup(path));
+    if (fstat(descriptor, &file->status) == 0 && load_libelf())
+        file->elf = calls.elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    if (file->elf)
         return file;
-    close(descriptor);
     close_code_file(file);
     return NULL;
 }
@@ -83,8 +82,10 @@ void close_code_file(struct code_file *file)
 {
     if (!file)
         return;
-    if (file->session)
-        elfutils.dwfl_end(file->session);
+    if (file->elf)
+        calls.elf_end(file->elf);
+    close(file->descriptor);
+    free(file->path);
     for (size_t i = 0; i < file->static_count; i++)
         free(file->statics[i].name);
     free(file->statics);
@@ -92,15 +93,20 @@ void close_code_file(struct code_file *file)
     free(file);
 }
 
-Dwfl_Module *module_of_file(const struct code_file *file)
+/* It is mapped, so reading it after a change could fault. */
+int descriptor_of_file(const struct code_file *file)
 {
     struct stat now;
-
-    return fstat(file->descriptor, &now) == 0 && now.st_size == file->status.st_size &&
+    bool is_same = fstat(file->descriptor, &now) == 0 && now.st_size == file->status.st_size &&
                    now.st_mtim.tv_sec == file->status.st_mtim.tv_sec &&
-                   now.st_mtim.tv_nsec == file->status.st_mtim.tv_nsec
-               ? file->module
-               : NULL;
+                   now.st_mtim.tv_nsec == file->status.st_mtim.tv_nsec;
+
+    return is_same ? file->descriptor : -1;
+}
+
+const char *path_of_file(const struct code_file *file)
+{
+    return file->path;
 }
 
 /* Of several names for one address, the global one comes last. */
@@ -110,22 +116,44 @@ static int compare_symbols(const void *left, const void *right)
     return one->start != other->start ? COMPARE(one->start, other->start) : one->is_global - other->is_global;
 }
 
+/* All symbols, or in a stripped file those that it exports. */
+static Elf_Data *symbol_table(Elf *elf, size_t *section_of_names)
+{
+    Elf_Scn *found = NULL;
+    GElf_Shdr header;
+
+    for (Elf_Scn *section = NULL;
+         (section = calls.elf_nextscn(elf, section)) && calls.gelf_getshdr(section, &header);) {
+        if (header.sh_type == SHT_SYMTAB || (header.sh_type == SHT_DYNSYM && !found)) {
+            found = section;
+            *section_of_names = header.sh_link;
+        }
+    }
+    return found ? calls.elf_getdata(found, NULL) : NULL;
+}
+
+static bool is_of_fortran(const char *symbol)
+{
+    return begins(symbol, "_gfortran_") || begins(symbol, "for_alloc") || strcmp(symbol, "MAIN__") == 0;
+}
+
 static struct symbols read_symbols(struct code_file *file, unsigned type, uint64_t least_size)
 {
     struct symbols symbols = {.is_read = true};
+    size_t names = 0;
+    Elf_Data *table = symbol_table(file->elf, &names);
+    GElf_Sym entry;
 
-    for (int i = elfutils.dwfl_module_getsymtab(file->module); i-- > 1;) {
-        GElf_Sym entry;
-        GElf_Addr address;
-        const char *name = elfutils.dwfl_module_getsym_info(file->module, i, &entry, &address, NULL, NULL, NULL);
+    for (int i = 1; table && calls.gelf_getsym(table, i, &entry); i++) {
+        bool is_wanted = (unsigned)GELF_ST_TYPE(entry.st_info) == type && entry.st_size >= least_size;
+        const char *name = calls.elf_strptr(file->elf, names, entry.st_name);
 
         if (!name)
             continue;
-        file->has_fortran |= strncmp(name, "_gfortran_", strlen("_gfortran_")) == 0 || strcmp(name, "MAIN__") == 0 ||
-                             strncmp(name, "for_alloc", strlen("for_alloc")) == 0;
-        if ((unsigned)GELF_ST_TYPE(entry.st_info) == type && entry.st_shndx != SHN_UNDEF &&
-            entry.st_size >= least_size) {
-            struct symbol symbol = {address, address + entry.st_size, name, GELF_ST_BIND(entry.st_info) == STB_GLOBAL};
+        file->has_fortran = file->has_fortran || is_of_fortran(name);
+        if (is_wanted && entry.st_shndx != SHN_UNDEF) {
+            struct symbol symbol = {entry.st_value, entry.st_value + entry.st_size, name,
+                                    GELF_ST_BIND(entry.st_info) == STB_GLOBAL};
             APPEND(symbols.sorted, symbols.count, symbol);
         }
     }
@@ -138,7 +166,7 @@ char *function_at(struct code_file *file, uint64_t address)
 {
     size_t low = 0;
 
-    if (!module_of_file(file))
+    if (descriptor_of_file(file) < 0)
         return NULL;
     if (!file->functions.is_read)
         file->functions = read_symbols(file, STT_FUNC, 1);
@@ -183,15 +211,14 @@ static void divide_segment(struct code_file *file, const GElf_Phdr *segment, con
 
 static void read_statics(struct code_file *file)
 {
-    Elf *elf = elfutils.dwfl_module_getelf(file->module, &(GElf_Addr){0});
     struct symbols objects = {0};
     uint64_t origin = UINT64_MAX;
     size_t count;
 
-    for (size_t i = 0; elf && elfutils.elf_getphdrnum(elf, &count) == 0 && i < count; i++) {
+    for (size_t i = 0; calls.elf_getphdrnum(file->elf, &count) == 0 && i < count; i++) {
         GElf_Phdr segment;
 
-        if (!elfutils.gelf_getphdr(elf, (int)i, &segment) || segment.p_type != PT_LOAD)
+        if (!calls.gelf_getphdr(file->elf, (int)i, &segment) || segment.p_type != PT_LOAD)
             continue;
         if (origin == UINT64_MAX)
             origin = segment.p_vaddr - segment.p_offset;
@@ -206,7 +233,7 @@ static void read_statics(struct code_file *file)
 
 const struct static_range *static_ranges_of(struct code_file *file, size_t *count)
 {
-    if (!file->has_statics && module_of_file(file))
+    if (!file->has_statics && descriptor_of_file(file) >= 0)
         read_statics(file);
     file->has_statics = true;
     *count = file->static_count;

@@ -4,12 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/cli/messages.h"
-
-static bool begins(const char *text, const char *beginning)
-{
-    return strncmp(text, beginning, strlen(beginning)) == 0;
-}
+#include "recorder/holders/lines.h"
 
 /* elfutils leaves this to the C++ library, which is there wherever C++ programs run. */
 static char *demangle_cxx(const char *symbol)

@@ -1,12 +1,28 @@
 /* Source lines and inlined functions. Each unit that holds some of the addresses is walked once: libdw's own search
  * would walk it for each, and needs an index that clang does not write. */
+#include <dlfcn.h>
 #include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "recorder/holders/lines.h"
 #include "recorder/holders/pictures/demangle.h"
 #include "recorder/holders/pictures/elfutils.h"
+
+/* clang-format off */
+#define LIBDW_CALLS(each)                                                                                         \
+    each(dwfl_begin) each(dwfl_end) each(dwfl_report_elf) each(dwfl_report_end) each(dwfl_standard_find_debuginfo) \
+    each(dwfl_module_getdwarf) each(dwarf_nextcu) each(dwarf_offdie) each(dwarf_child) each(dwarf_siblingof)      \
+    each(dwarf_tag) each(dwarf_ranges) each(dwarf_attr_integrate) each(dwarf_formstring) each(dwarf_formudata)    \
+    each(dwarf_getsrc_die) each(dwarf_linesrc) each(dwarf_lineno) each(dwarf_getsrcfiles) each(dwarf_filesrc)
+/* clang-format on */
+
+static struct {
+    LIBDW_CALLS(AS_POINTER)
+} calls;
 
 enum { DEEPEST_SCOPE = 256 };
 
@@ -59,7 +75,7 @@ static bool note_scope(struct source_search *search, Dwarf_Die *scope, int tag)
     Dwarf_Addr base, start, end;
     bool covers = false;
 
-    for (ptrdiff_t next = 0; (next = elfutils.dwarf_ranges(scope, next, &base, &start, &end)) > 0;) {
+    for (ptrdiff_t next = 0; (next = calls.dwarf_ranges(scope, next, &base, &start, &end)) > 0;) {
         /* The linker leaves the functions that it has dropped at 0. */
         for (size_t i = first_from(search, start); start > 1 && i < search->count; i++) {
             if (search->addresses[i] - search->bias >= end)
@@ -75,27 +91,27 @@ static bool note_scope(struct source_search *search, Dwarf_Die *scope, int tag)
 static void walk_unit(struct source_search *search, Dwarf_Die *unit)
 {
     Dwarf_Die path[DEEPEST_SCOPE];
-    size_t depth = elfutils.dwarf_child(unit, path) == 0;
+    size_t depth = calls.dwarf_child(unit, path) == 0;
 
     while (depth > 0) {
         Dwarf_Die *scope = &path[depth - 1];
-        int tag = elfutils.dwarf_tag(scope);
+        int tag = calls.dwarf_tag(scope);
         bool matters = tag != DW_TAG_inlined_subroutine;
 
         if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
             matters |= note_scope(search, scope, tag);
-        if (matters && depth < DEEPEST_SCOPE && elfutils.dwarf_child(scope, scope + 1) == 0) {
+        if (matters && depth < DEEPEST_SCOPE && calls.dwarf_child(scope, scope + 1) == 0) {
             depth++;
             continue;
         }
-        while (depth > 0 && elfutils.dwarf_siblingof(&path[depth - 1], &path[depth - 1]) != 0)
+        while (depth > 0 && calls.dwarf_siblingof(&path[depth - 1], &path[depth - 1]) != 0)
             depth--;
     }
 }
 
 static const char *text_of(Dwarf_Die *entry, unsigned name)
 {
-    return elfutils.dwarf_formstring(elfutils.dwarf_attr_integrate(entry, name, &(Dwarf_Attribute){0}));
+    return calls.dwarf_formstring(calls.dwarf_attr_integrate(entry, name, &(Dwarf_Attribute){0}));
 }
 
 static long long figure_of(Dwarf_Die *entry, unsigned name)
@@ -103,9 +119,8 @@ static long long figure_of(Dwarf_Die *entry, unsigned name)
     Dwarf_Word value;
     Dwarf_Attribute attribute;
 
-    return elfutils.dwarf_formudata(elfutils.dwarf_attr_integrate(entry, name, &attribute), &value) == 0
-               ? (long long)value
-               : RECORD_NONE;
+    return calls.dwarf_formudata(calls.dwarf_attr_integrate(entry, name, &attribute), &value) == 0 ? (long long)value
+                                                                                                   : RECORD_NONE;
 }
 
 /* Only the mangled name tells the class, namespace or module. */
@@ -119,7 +134,7 @@ static char *name_of(Dwarf_Die *function)
         return plain_name(mangled, false);
     if (!name)
         return NULL;
-    return cli_allocated(strndup(name, strncmp(name, "operator", strlen("operator")) ? strcspn(name, "<") : SIZE_MAX));
+    return cli_allocated(strndup(name, begins(name, "operator") ? SIZE_MAX : strcspn(name, "<")));
 }
 
 static const char *file_of_call(Dwarf_Die *unit, Dwarf_Die *inlined)
@@ -127,19 +142,19 @@ static const char *file_of_call(Dwarf_Die *unit, Dwarf_Die *inlined)
     long long number = figure_of(inlined, DW_AT_call_file);
     Dwarf_Files *files;
 
-    return number >= 0 && elfutils.dwarf_getsrcfiles(unit, &files, NULL) == 0
-               ? elfutils.dwarf_filesrc(files, (size_t)number, NULL, NULL)
+    return number >= 0 && calls.dwarf_getsrcfiles(unit, &files, NULL) == 0
+               ? calls.dwarf_filesrc(files, (size_t)number, NULL, NULL)
                : NULL;
 }
 
 static void tell_place(const struct source_search *search, size_t index, source_visitor_t visit, void *context)
 {
     struct place *place = &search->places[index];
-    Dwarf_Line *row = elfutils.dwarf_getsrc_die(&place->unit, search->addresses[index] - search->bias);
-    struct source_frame source = {.file = row ? elfutils.dwarf_linesrc(row, NULL, NULL) : NULL};
+    Dwarf_Line *row = calls.dwarf_getsrc_die(&place->unit, search->addresses[index] - search->bias);
+    struct source_frame source = {.file = row ? calls.dwarf_linesrc(row, NULL, NULL) : NULL};
     int line = 0;
 
-    source.line = row && elfutils.dwarf_lineno(row, &line) == 0 ? line : 0;
+    source.line = row && calls.dwarf_lineno(row, &line) == 0 ? line : 0;
     for (size_t depth = 0; depth == 0 || depth < place->count; depth++) {
         Dwarf_Die *function = place->count > 0 ? &place->functions[place->count - 1 - depth] : NULL;
         char *name = function ? name_of(function) : NULL;
@@ -156,28 +171,57 @@ static void tell_place(const struct source_search *search, size_t index, source_
     }
 }
 
+static void search_units(struct source_search *search, Dwarf *dwarf, source_visitor_t visit, void *context)
+{
+    Dwarf_Off next;
+    size_t header_size;
+
+    search->places = cli_allocated(calloc(search->count, sizeof *search->places));
+    for (Dwarf_Off at = 0; calls.dwarf_nextcu(dwarf, at, &next, &header_size, NULL, NULL, NULL) == 0; at = next) {
+        Dwarf_Die unit;
+
+        if (calls.dwarf_offdie(dwarf, at + header_size, &unit) && note_scope(search, &unit, DW_TAG_compile_unit))
+            walk_unit(search, &unit);
+    }
+    for (size_t i = 0; i < search->count; i++) {
+        if (search->places[i].has_unit)
+            tell_place(search, i, visit, context);
+        free(search->places[i].functions);
+    }
+    free(search->places);
+}
+
+static bool load_libdw(void)
+{
+    static bool tried, loaded;
+
+    if (!tried) {
+        /* It would wait for a server, which compute nodes cannot reach. The job has its environment by now. */
+        unsetenv("DEBUGINFOD_URLS");
+        void *library = dlopen("libdw.so.1", RTLD_LAZY);
+        loaded = library LIBDW_CALLS(AND_FOUND);
+    }
+    tried = true;
+    return loaded;
+}
+
 void visit_sources(struct code_file *file, const uint64_t *addresses, size_t count, source_visitor_t visit,
                    void *context)
 {
     struct source_search search = {.file = file, .addresses = addresses, .count = count};
-    Dwarf *dwarf =
-        count > 0 && module_of_file(file) ? elfutils.dwfl_module_getdwarf(module_of_file(file), &search.bias) : NULL;
-    Dwarf_Off next;
-    size_t header_size;
 
-    if (!dwarf)
+    if (count == 0 || descriptor_of_file(file) < 0 || !load_libdw())
         return;
-    search.places = cli_allocated(calloc(count, sizeof *search.places));
-    for (Dwarf_Off at = 0; elfutils.dwarf_nextcu(dwarf, at, &next, &header_size, NULL, NULL, NULL) == 0; at = next) {
-        Dwarf_Die unit;
+    Dwfl_Callbacks callbacks = {.find_debuginfo = calls.dwfl_standard_find_debuginfo};
+    Dwfl *session = cli_allocated(calls.dwfl_begin(&callbacks));
+    int copy = fcntl(descriptor_of_file(file), F_DUPFD_CLOEXEC, 0);
+    Dwfl_Module *module = copy < 0 ? NULL : calls.dwfl_report_elf(session, "", path_of_file(file), copy, 0, true);
 
-        if (elfutils.dwarf_offdie(dwarf, at + header_size, &unit) && note_scope(&search, &unit, DW_TAG_compile_unit))
-            walk_unit(&search, &unit);
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (search.places[i].has_unit)
-            tell_place(&search, i, visit, context);
-        free(search.places[i].functions);
-    }
-    free(search.places);
+    calls.dwfl_report_end(session, NULL, NULL);
+    Dwarf *dwarf = module ? calls.dwfl_module_getdwarf(module, &search.bias) : NULL;
+    if (dwarf)
+        search_units(&search, dwarf, visit, context);
+    if (!module && copy >= 0)
+        close(copy);
+    calls.dwfl_end(session);
 }

@@ -40,7 +40,7 @@ enum origin { OF_RUNTIME, OF_LIBRARY, OF_USER };
 static bool begins_with_any(const char *text, const char *const *beginnings)
 {
     for (; text && *beginnings; beginnings++) {
-        if (strncmp(text, *beginnings, strlen(*beginnings)) == 0)
+        if (begins(text, *beginnings))
             return true;
     }
     return false;

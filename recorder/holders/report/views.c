@@ -3,7 +3,7 @@
 #include "recorder/holders/lines.h"
 
 /* The summary shows a few holders, each of at least this part of the peak. */
-enum { SUMMARY_ROWS = 8, SUMMARY_PART = 25, TABLE_ROWS = 20 };
+enum { SUMMARY_ROWS = 8, SUMMARY_PART = 40, TABLE_ROWS = 20 };
 
 static void put_spread(FILE *stream, const struct holder *holder)
 {
