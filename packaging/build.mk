@@ -63,7 +63,7 @@ uninstall:
 	@find $(foreach folder,$(OWN_FOLDERS),'$(DESTDIR)$(folder)') -depth -type d -exec rmdir {} \; 2>/dev/null || true
 	@echo 'Removed papimem from $(DESTDIR)$(PREFIX)'
 
-DISTRIBUTED := Makefile README.md CHANGELOG.md LICENSE .ci .clang-format .clang-tidy .gitignore \
+DISTRIBUTED := Makefile README.md CHANGELOG.md LICENSE .biome.json .ci .clang-format .clang-tidy .gitignore \
 	bench common components ctests doc examples framework include man packaging plugin recorder rtheap substrate utils \
 	python pyproject.toml
 

@@ -29,10 +29,20 @@ try_program() {
     ./example
 }
 
+# Where Open MPI is installed too, the plain names are its own.
+use_mpich() {
+    mkdir mpich
+    for tool in mpicc mpirun; do
+        printf '#!/bin/sh\nexec %s.mpich "$@"\n' "$tool" >"mpich/$tool"
+    done
+    chmod +x mpich/*
+}
+
 try_page() {
     needs_plain_build
     install_once
-    export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+    use_mpich
+    export PATH=$PWD/mpich:$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
     unset MAKEFLAGS
     mkdir blocks
     cp -r "$ROOT/examples" .
@@ -72,6 +82,7 @@ test_each_option_is_in_the_manual_and_completes() {
     local utility option
     for utility in "$prefix"/bin/*; do
         for option in $("$utility" --help | grep -oP '^ +(-., )?\K--\w+'); do
+            echo "${utility##*/} $option"
             grep -qF -- "${option//-/\\-}" "$prefix/share/man/man1/${utility##*/}.1"
             bash -c '. "$0" && _papimem "$1" "${2%?}" "$1" && [[ " ${COMPREPLY[*]} " == *" $2 "* ]]' \
                 "$prefix/share/bash-completion/completions/${utility##*/}" "$utility" "$option"
