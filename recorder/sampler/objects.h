@@ -7,7 +7,7 @@
 /* Pages of an object that one process maps, or has in its page tables. */
 struct object_part {
     struct object *object;
-    enum { PART_OPEN, PART_MAPPED, PART_PRESENT } kind;
+    enum part_kind { PART_OPEN, PART_MAPPED, PART_PRESENT } kind;
     uint64_t first_page;
     uint64_t page_count;
 };

@@ -46,7 +46,7 @@ struct object *take_sighting(struct sampler *sampler, const struct object_sighti
     return object;
 }
 
-static void add_part(struct search *search, int kind, uint64_t first_page, uint64_t count)
+static void add_part(struct search *search, enum part_kind kind, uint64_t first_page, uint64_t count)
 {
     struct holdings *holdings = &search->member->holdings;
 
@@ -113,25 +113,26 @@ static void survey_member(struct sampler *sampler, struct member *member)
     struct holdings *holdings = &member->holdings;
     /* The kernel's count is all that a lone process needs. */
     bool with_files = sampler->accounts.count > 1 &&
-                      (sizes->mapped[OBJECT_FILE] != account->surveyed[OBJECT_FILE] || holdings->has_fewer_files);
+                      (sizes->mapped[OBJECT_FILE] != account->surveyed[OBJECT_FILE] || sizes->size != holdings->size || holdings->has_fewer_files);
     struct object_visitor visitor = {note_held_object, note_pages, &(struct search){sampler, member}};
 
     drop_parts(holdings, with_files);
     holdings->size = sizes->size;
     holdings->cpu_time = member->cpu_time;
     holdings->has_fewer_files &= !with_files;
-    if (pmm_visit_objects_of(member->watch.pid, &sampler->survey.mounts, sizes, with_files, &visitor) != PAPI_OK)
+    holdings->is_refused = pmm_visit_objects_of(member->watch.pid, &sampler->survey.mounts, sizes, with_files, &visitor) != PAPI_OK;
+    if (holdings->is_refused)
         return;
     for (int type = 0; type < OBJECT_CLASSES; type++)
         account->surveyed[type] = type != OBJECT_FILE || with_files ? sizes->mapped[type] : account->surveyed[type];
-    account->maps_unsurveyed = false;
+    account->maps_unsurveyed = !with_files && sizes->mapped[OBJECT_FILE] > account->surveyed[OBJECT_FILE];
     account->surveys_in_vain += account->has_written && !account->writes_to_memory;
 }
 
 static bool needs_survey(const struct sampler *sampler, const struct member *member)
 {
     const struct account *account = &member->account;
-    bool has_unknown_files = sampler->accounts.count > 1 && member->holdings.size != 0 && !account->maps_unsurveyed &&
+    bool has_unknown_files = sampler->accounts.count > 1 && !member->holdings.is_refused &&
                              account->reading.sizes.mapped[OBJECT_FILE] > account->surveyed[OBJECT_FILE];
 
     return !account->has_ended &&

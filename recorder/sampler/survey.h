@@ -15,6 +15,7 @@ struct holdings {
     long long size; /* of its address space then */
     long long cpu_time;
     bool must_repeat; /* some of it may be gone */
+    bool is_refused;
     bool has_fewer_files;
     bool has_nameless; /* it maps objects that only a survey can tell of */
 };

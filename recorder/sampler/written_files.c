@@ -78,11 +78,12 @@ static void claim_files(const struct changed_files *changed)
     }
     if (best_sum >= job->unexplained_writes / LEAST_PART)
         job->unexplained_writes = positive(job->unexplained_writes - fit(changed, best, true));
+    long long rest = job->unexplained_writes;
     for (size_t i = 0; i < changed->count; i++) {
         struct object *file = changed->files[i];
 
         if (file->tie == TIE_NONE)
-            file->explained = lesser(file->bytes, job->unexplained_writes);
+            rest -= file->explained = lesser(file->bytes, rest);
     }
 }
 

@@ -41,7 +41,8 @@ static void update_files(struct accounts *job)
     long long seen = job->objects[OBJECT_FILE].seen;
 
     files->held = lesser(greater(sums.largest, seen - files->unmapped), sums.sum);
-    files->at_most = within_counter(lesser(sums.sum, seen + sums.unsurveyed), job->wider.node.mapped, files->held);
+    long long in_known_files = lesser(seen + sums.unsurveyed, job->objects[OBJECT_FILE].extent + sums.elsewhere);
+    files->at_most = within_counter(lesser(sums.sum, in_known_files), job->wider.node.mapped, files->held);
     job->largest_files = greater(job->largest_files, sums.largest);
 }
 
@@ -94,7 +95,7 @@ void update_classes(struct accounts *job)
         job->others_shared = lesser(job->others_shared, wider->counters.shared - shared->held);
         /* The node's counter leaves out what is swapped. */
         long long counter = wider->node.swapped_out_ever > 0 ? PAPIMEM_UNKNOWN : wider->node.shared;
-        shared->at_most = within_counter(shared->at_most + job->unexplained_writes, counter, shared->held);
+        shared->at_most = within_counter(shared->at_most + positive(job->unexplained_writes - job->objects[OBJECT_SHARED].untied), counter, shared->held);
     }
     job->shared_movement = wider->counters.shared - shared->measured - job->shared_at_survey;
 }

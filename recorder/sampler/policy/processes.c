@@ -132,7 +132,9 @@ static void update_traffic(struct accounts *job, struct account *account, bool h
     job->unexplained_writes += written - explained;
     job->has_new_writes |= written > explained;
     /* The writes are read a moment before the files. */
-    account->file_growth = written > 0 ? lesser(account->file_growth - explained, written) : 0;
+    account->file_growth -= explained;
+    if (!account->has_ended)
+        account->file_growth = lesser(account->file_growth, written);
 }
 
 static void update_image(struct accounts *job, struct account *account, long long faults)
@@ -244,7 +246,7 @@ static void tell_parent(const struct account *account)
     if (!parent)
         return;
     parent->known_child_faults += reading->faults + reading->child_faults + account->known_child_faults;
-    parent->known_child_traffic.written += positive(reading->traffic.written) + account->known_child_traffic.written;
+    parent->known_child_traffic.written += positive(reading->traffic.written) + account->known_child_traffic.written + account->file_growth;
     parent->known_child_traffic.cached += reading->traffic.cached + account->known_child_traffic.cached;
 }
 
