@@ -5,8 +5,9 @@
 
 # All C of the product, but for the systems' own parts and what is for Linux alone.
 shared_files() {
-    cd "$ROOT" && find common components framework include rtheap substrate utils -name '*.[ch]' |
-        grep -vE '^(substrate/(linux|aix|solaris|procfs|elf)|components/perf_event/|utils/papi_mem_run/)'
+    cd "$ROOT" && find common components framework include recorder rtheap substrate utils -name '*.[ch]' |
+        grep -vE '^(substrate/(linux|aix|solaris|elf|job\.h)|components/perf_event/|utils/papi_mem_run/)' |
+        grep -vE '^recorder/(sampler|wrapper|stacks|holders/pictures)/'
 }
 
 # Prints the lines of shared code that match the first pattern and not the second.

@@ -43,8 +43,6 @@ static void print_peak(FILE *stream, const struct run *run)
     const struct node *node = run->nodes;
 
     fprintf(stream, "peak %s", size_or_bound(node->peak.value, is_lower_bound(node)).text);
-    if (is_lower_bound(node) && node->peak_at_most != RECORD_NONE)
-        fprintf(stream, " (at most %s)", cli_size(node->peak_at_most).text);
     put_quoted_region(stream, " in ", node->peak.region);
     if (node->peak.time != RECORD_NONE)
         fprintf(stream, " at %s", time_text(node->peak.time).text);
@@ -58,6 +56,8 @@ static void print_peak(FILE *stream, const struct run *run)
         fputs(", in a process that ended between samples", stream);
     else if (node->process_count > 1)
         fprintf(stream, " (%zu processes, shared pages counted once)", node->process_count);
+    if (is_lower_bound(node) && node->peak_at_most != RECORD_NONE)
+        fprintf(stream, "; at most %s", cli_size(node->peak_at_most).text);
     putc('\n', stream);
 }
 

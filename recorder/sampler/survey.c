@@ -112,15 +112,16 @@ static void survey_member(struct sampler *sampler, struct member *member)
     const struct process_sizes *sizes = &account->reading.sizes;
     struct holdings *holdings = &member->holdings;
     /* The kernel's count is all that a lone process needs. */
-    bool with_files = sampler->accounts.count > 1 &&
-                      (sizes->mapped[OBJECT_FILE] != account->surveyed[OBJECT_FILE] || sizes->size != holdings->size || holdings->has_fewer_files);
+    bool with_files = sampler->accounts.count > 1 && (sizes->mapped[OBJECT_FILE] != account->surveyed[OBJECT_FILE] ||
+                                                      sizes->size != holdings->size || holdings->has_fewer_files);
     struct object_visitor visitor = {note_held_object, note_pages, &(struct search){sampler, member}};
 
     drop_parts(holdings, with_files);
     holdings->size = sizes->size;
     holdings->cpu_time = member->cpu_time;
     holdings->has_fewer_files &= !with_files;
-    holdings->is_refused = pmm_visit_objects_of(member->watch.pid, &sampler->survey.mounts, sizes, with_files, &visitor) != PAPI_OK;
+    holdings->is_refused =
+        pmm_visit_objects_of(member->watch.pid, &sampler->survey.mounts, sizes, with_files, &visitor) != PAPI_OK;
     if (holdings->is_refused)
         return;
     for (int type = 0; type < OBJECT_CLASSES; type++)

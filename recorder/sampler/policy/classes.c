@@ -95,7 +95,9 @@ void update_classes(struct accounts *job)
         job->others_shared = lesser(job->others_shared, wider->counters.shared - shared->held);
         /* The node's counter leaves out what is swapped. */
         long long counter = wider->node.swapped_out_ever > 0 ? PAPIMEM_UNKNOWN : wider->node.shared;
-        shared->at_most = within_counter(shared->at_most + positive(job->unexplained_writes - job->objects[OBJECT_SHARED].untied), counter, shared->held);
+        shared->at_most =
+            within_counter(shared->at_most + positive(job->unexplained_writes - job->objects[OBJECT_SHARED].untied),
+                           counter, shared->held);
     }
     job->shared_movement = wider->counters.shared - shared->measured - job->shared_at_survey;
 }

@@ -246,7 +246,8 @@ static void tell_parent(const struct account *account)
     if (!parent)
         return;
     parent->known_child_faults += reading->faults + reading->child_faults + account->known_child_faults;
-    parent->known_child_traffic.written += positive(reading->traffic.written) + account->known_child_traffic.written + account->file_growth;
+    parent->known_child_traffic.written +=
+        positive(reading->traffic.written) + account->known_child_traffic.written + account->file_growth;
     parent->known_child_traffic.cached += reading->traffic.cached + account->known_child_traffic.cached;
 }
 
