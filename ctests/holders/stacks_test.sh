@@ -154,6 +154,8 @@ test_a_static_program_runs_and_is_divided_by_kind() {
     records 0 --stacks -- static 7 pause
     contains summary 'no call stacks: .* static'
     holds '^lookup_table \(static\)' $(($(awk '/lookup_table/ { print $2 }' out) >> 20))
+    records 2 --stacks -- static
+    contains summary 'no call stacks: .* static'
 }
 
 test_the_job_does_what_it_would_do_alone() {

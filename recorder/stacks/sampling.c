@@ -102,8 +102,25 @@ static void pace_thread(long long began, long long ended)
     }
 }
 
+/* Each new high of the live samples vouches for a few, as some blocks are freed also while a heap grows. */
+static bool takes_part_in_growth(void)
+{
+    enum { VOUCHED_PER_HIGH = 4, MOST_VOUCHED = 256 };
+    static unsigned most_samples, vouched;
+
+    if (sampled_block_count() > most_samples) {
+        most_samples = sampled_block_count();
+        vouched += vouched < MOST_VOUCHED ? VOUCHED_PER_HIGH : 0;
+    }
+    if (vouched == 0)
+        return false;
+    vouched--;
+    return true;
+}
+
 static void sample_block(void *block, size_t size, uint64_t allocated, struct call call)
 {
+    enum { CHEAP_SAMPLE = 1500 };
     long long began = pmm_nanoseconds(CLOCK_MONOTONIC);
     /* What a larger block is rounded up by is not touched. */
     double overhead = size < SMALLEST_WEIGHED_BLOCK ? (double)footprint_of(block, size) / (double)size : 1;
@@ -112,10 +129,19 @@ static void sample_block(void *block, size_t size, uint64_t allocated, struct ca
 
     lock_tables();
     add_block(&sample);
+    bool is_growth = takes_part_in_growth();
     unlock_tables();
-    if (size < LARGE_BLOCK) {
-        pace_site(&this_thread.sites[site_of(call)], began);
-        pace_thread(began, pmm_nanoseconds(CLOCK_MONOTONIC));
+    if (size >= LARGE_BLOCK)
+        return;
+
+    struct site *site = &this_thread.sites[site_of(call)];
+    long long ended = pmm_nanoseconds(CLOCK_MONOTONIC);
+    /* Samples that stay are the ones that tell, and there is room for only so many. So the cheap ones are free. */
+    if (is_growth && ended - began < CHEAP_SAMPLE) {
+        site->slowdown -= site->slowdown > 0;
+    } else {
+        pace_site(site, began);
+        pace_thread(began, ended);
     }
 }
 

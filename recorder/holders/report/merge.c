@@ -148,6 +148,14 @@ static void add_process(struct merger *merger, const struct pictured_at_peak *pi
     free(halfway.holdings);
 }
 
+/* For a job that was too brief for a picture. */
+static bool command_lacked_sampler(struct pictures *pictures)
+{
+    const struct picture_history *history = pictures->file_count > 0 ? history_of(pictures->files, 0) : NULL;
+
+    return history && history->count > 0 && history->pictures[history->count - 1].type == PICTURE_WITHOUT_SAMPLER;
+}
+
 static void add_processes(struct merger *merger, const struct node_at_peak *node, struct peak_holders *result)
 {
     struct pictured_at_peak *pictured = cli_allocated(calloc(node->process_count + 1, sizeof *pictured));
@@ -162,6 +170,8 @@ static void add_processes(struct merger *merger, const struct node_at_peak *node
         result->with_stacks += type >= PICTURE_WITH_STACKS;
         result->without_stacks += type == PICTURE_WITHOUT_SAMPLER;
     }
+    if (count == 0)
+        result->without_stacks = command_lacked_sampler(merger->pictures);
     long long last_tenth = start_of_last_tenth(pictured, count);
     for (size_t i = 0; i < count; i++)
         add_process(merger, &pictured[i], node->time, last_tenth);
