@@ -138,7 +138,7 @@ static void sample_block(void *block, size_t size, uint64_t allocated, struct ca
     long long ended = pmm_nanoseconds(CLOCK_MONOTONIC);
     /* Samples that stay are the ones that tell, and there is room for only so many. So the cheap ones are free. */
     if (is_growth && ended - began < CHEAP_SAMPLE) {
-        site->slowdown -= site->slowdown > 0;
+        site->slowdown = (uint8_t)(site->slowdown - (site->slowdown > 0));
     } else {
         pace_site(site, began);
         pace_thread(began, ended);

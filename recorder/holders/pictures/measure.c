@@ -217,11 +217,40 @@ static void add_kinds(struct measurement *measurement, struct picture *picture)
     }
 }
 
+/* Without stacks or sharing, the other anonymous memory is what is left of the total, and most jobs have little else.
+ * That leaves no check on how much of the files has been written, so there must be few such pages. */
+static struct weighed_range *leave_out_anonymous(struct measurement *measurement)
+{
+    struct weighed_range *left_out = NULL;
+    uint64_t in_files = 0;
+
+    for (const struct area *area = measurement->areas.sorted;
+         area < measurement->areas.sorted + measurement->areas.count; area++)
+        in_files += area->path && area->kind != HOLDER_FILE ? area->end - area->start : 0;
+    for (size_t i = 0;
+         i < measurement->areas.count && in_files < (uint64_t)measurement->subject->process.anonymous / 64; i++) {
+        if (measurement->areas.sorted[i].kind == HOLDER_ANONYMOUS && !measurement->areas.sorted[i].path) {
+            left_out = &measurement->ranges[i];
+            left_out->end = left_out->start;
+        }
+    }
+    return left_out;
+}
+
+static double anonymous_left_over(const struct measurement *measurement, long long anonymous)
+{
+    double rest = (double)anonymous;
+
+    for (size_t i = 0; i < measurement->areas.count; i++)
+        rest -= measurement->areas.sorted[i].kind == HOLDER_FILE ? 0 : measurement->ranges[i].exclusive;
+    return rest > 0 ? rest : 0;
+}
+
 static bool weigh_and_add(struct measurement *measurement, struct picture *picture)
 {
     const struct pictured_process *process = &measurement->subject->process;
     struct stack_tally *tallies = cli_allocated(calloc(measurement->head.stack_count + 1, sizeof *tallies));
-    papimem_process_t figures;
+    papimem_process_t figures = {0};
 
     for (size_t i = 0; i < measurement->areas.count; i++) {
         const struct area *area = &measurement->areas.sorted[i];
@@ -231,11 +260,16 @@ static bool weigh_and_add(struct measurement *measurement, struct picture *pictu
         measurement->ranges[i].is_file = area->path;
     }
     place_blocks(measurement, tallies);
-    bool is_read = papimem_get_process(process->pid, PAPIMEM_RESIDENT, &figures) == PAPI_OK &&
-                   weigh_ranges(&(struct weighing){process->pid, measurement->ranges, measurement->range_count,
-                                                   measurement->spacing, (uint64_t)figures.anonymous,
-                                                   figures.anonymous - process->anonymous > figures.anonymous / 128});
+    bool is_read = papimem_get_process(process->pid, PAPIMEM_RESIDENT, &figures) == PAPI_OK;
+    bool may_share = figures.anonymous - process->anonymous > figures.anonymous / 128;
+    struct weighed_range *left_out =
+        may_share || measurement->head.stack_count > 0 ? NULL : leave_out_anonymous(measurement);
+
+    is_read = is_read && weigh_ranges(&(struct weighing){process->pid, measurement->ranges, measurement->range_count,
+                                                         measurement->spacing, (uint64_t)figures.anonymous, may_share});
     if (is_read) {
+        if (left_out)
+            left_out->exclusive = anonymous_left_over(measurement, greater(figures.anonymous, process->anonymous));
         find_parts(measurement);
         if (measurement->head.stack_count > 0)
             add_blocks(measurement, tallies, picture);
