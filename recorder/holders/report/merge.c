@@ -128,7 +128,8 @@ static void add_process(struct merger *merger, const struct pictured_at_peak *pi
         holder->estimated = add_bytes(holder->estimated, held.holdings[i].estimated);
         if (bytes->allocated >= 0)
             holder->allocated = add_bytes(greater(holder->allocated, 0), bytes->allocated);
-        if (holder->kind != HOLDER_FILE) {
+        /* A worker that has inherited a block may count next to nothing of it. */
+        if (holder->kind != HOLDER_FILE && bytes->resident >= lesser(bytes->allocated / 16, 2 << 20)) {
             touch(&merger->by_stack, (size_t)(merged - merger->by_stack.items), bytes->resident);
             touch(&merger->by_name, merged->named, bytes->resident);
         }

@@ -201,7 +201,8 @@ static void take_off_excess(const struct pictured_at_peak *pictured, struct proc
             excess -= used;
         }
     }
-    for (size_t i = 0; i < held->count; i++) {
+    /* The shares of processes that have pages in common are not that exact. The node's total is, and comes later. */
+    for (size_t i = 0; i < held->count && excess > total / 5; i++) {
         struct held_bytes *bytes = &held->holdings[i].bytes;
 
         if (kind_of(pictured, held->holdings[i].holder) != HOLDER_FILE)
@@ -214,18 +215,20 @@ static long long room_in(const struct held_bytes *bytes)
     return bytes->allocated < 0 ? RECORD_NUMBER_LIMIT : greater(bytes->allocated - bytes->resident, 0);
 }
 
-/* What has been allocated since the picture in the scratch, and may have been filled unseen. */
+/* What may have been filled unseen, unless it has lain idle since the picture in the scratch. */
 static long long new_room(const struct pictured_at_peak *pictured, const struct process_holding *holding)
 {
-    long long added = greater(holding->bytes.allocated - pictured->scratch[holding->holder].allocated, 0);
+    const struct held_bytes *now = &holding->bytes, *earlier = &pictured->scratch[holding->holder];
+    bool is_idle = now->allocated <= earlier->allocated && now->resident <= earlier->resident + earlier->resident / 16;
 
-    return lesser(lesser(room_in(&holding->bytes), holding->bytes.unseen), added);
+    return is_idle ? 0 : lesser(room_in(now), now->unseen);
 }
 
 /* How much a holder that can grow further has grown since the picture in the scratch. */
 static long long open_growth(const struct pictured_at_peak *pictured, const struct process_holding *holding)
 {
-    if (kind_of(pictured, holding->holder) == HOLDER_FILE || room_in(&holding->bytes) <= holding->bytes.resident / 128)
+    if (kind_of(pictured, holding->holder) == HOLDER_FILE || kind_of(pictured, holding->holder) == HOLDER_ALLOCATOR ||
+        room_in(&holding->bytes) <= holding->bytes.resident / 128)
         return 0;
     if (kind_of(pictured, holding->holder) == HOLDER_ALLOCATION &&
         pictured->history->pictures[pictured->chosen].type == PICTURE_OF_OWN_PEAK)
@@ -269,12 +272,12 @@ static size_t measured_before(const struct picture_history *history, size_t numb
  * new, or else where memory was still growing, as far as that growth bears out. */
 static void fill_gap(const struct pictured_at_peak *pictured, struct process_holdings *held, long long gap)
 {
-    enum { GROWTH_REACH = 3 };
+    enum { GROWTH_REACH = 3, RECENT_PICTURES = 3 };
     const struct picture_history *history = pictured->history;
     size_t measured = measured_before(history, pictured->chosen + 1);
 
     if (history->pictures[pictured->chosen].type == PICTURE_AT_END)
-        gap -= share_out(pictured, held, gap, measured, new_room, 1);
+        gap -= share_out(pictured, held, gap, measured > RECENT_PICTURES ? measured - RECENT_PICTURES : 0, new_room, 1);
     if (measured > 0)
         share_out(pictured, held, greater(gap, 0), measured_before(history, measured - 1), open_growth, GROWTH_REACH);
 }
