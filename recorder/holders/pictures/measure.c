@@ -1,81 +1,15 @@
-/* Weighs a live process's areas, and the sampled blocks in them. What an area holds beyond its blocks stays its own. */
+/* From a live process's weighed areas and blocks to its holders. What an area holds beyond its blocks stays its own. */
 #include <stdlib.h>
 
 #include "papimem.h"
-#include "recorder/holders/pictures/areas.h"
-#include "recorder/holders/pictures/picture.h"
-#include "recorder/holders/pictures/weigh.h"
+#include "recorder/holders/pictures/measurement.h"
 
 /* The places at which a job is looked at, and the least for one process. */
-enum { LOOKS_PER_JOB = 512, LOOKS_PER_PROCESS = 128, LARGEST_COUNTED_STACK = 64 << 20 };
-
-struct placed_block {
-    struct table_block block;
-    struct area *area;
-    size_t range; /* 0 if it is not weighed itself */
-};
-
-struct measurement {
-    struct holder_names *names;
-    struct subject *subject;
-    struct table_head head;
-    struct areas areas;
-    struct weighed_range *ranges; /* those of the areas come first */
-    size_t range_count;
-    struct placed_block *blocks;
-    size_t block_count;
-    uint64_t spacing;
-
-    double shared_part;  /* what falls to this process of a page that it shares */
-    double written_part; /* of the pages in private mappings of files, which have thus become anonymous */
-    double kind_bytes[HOLDER_KINDS];
-};
-
-/* Of a stack's blocks that are smaller than the spacing, only some are weighed, and they speak for the others. */
-struct stack_tally {
-    double due;
-    double weighed;
-    double resident;
-};
+enum { LOOKS_PER_JOB = 512, LOOKS_PER_PROCESS = 128 };
 
 static double clamped(double part, double whole)
 {
     return part <= 0 || whole <= 0 ? 0 : part < whole ? part / whole : 1;
-}
-
-static size_t add_range(struct measurement *measurement, uint64_t start, uint64_t end, bool is_sparse)
-{
-    APPEND(measurement->ranges, measurement->range_count,
-           ((struct weighed_range){.start = start, .end = end, .is_sparse = is_sparse}));
-    return measurement->range_count - 1;
-}
-
-static void place_blocks(struct measurement *measurement, struct stack_tally *tallies)
-{
-    for (size_t i = 1; i < measurement->head.block_count; i++) {
-        struct placed_block placed = {.block = measurement->subject->table->blocks[i]};
-        const struct table_block *block = &placed.block;
-
-        if (!block->address || block->stack >= measurement->head.stack_count || block->size == 0 ||
-            block->address + block->size < block->address || block->weight >= RECORD_NUMBER_LIMIT / 64)
-            continue;
-        /* A mapping may begin with a guard. */
-        placed.area = area_at(&measurement->areas, block->address);
-        placed.area = placed.area ? placed.area : area_at(&measurement->areas, block->address + block->size - 1);
-        if (!placed.area && !block->is_mapping)
-            continue;
-        if (placed.area && !block->is_mapping && placed.area->kind == HOLDER_ANONYMOUS)
-            placed.area->kind = HOLDER_HEAP;
-        struct stack_tally *tally = &tallies[block->stack];
-        bool is_large = block->weight >= measurement->spacing;
-        if ((block->size >= SMALLEST_WEIGHED_BLOCK || block->is_mapping) && (is_large || tally->due <= 0)) {
-            placed.range = add_range(measurement, block->address, block->address + block->size, false);
-            tally->due += is_large ? 0 : (double)measurement->spacing;
-        }
-        if ((block->size >= SMALLEST_WEIGHED_BLOCK || block->is_mapping) && !is_large)
-            tally->due -= (double)block->weight;
-        APPEND(measurement->blocks, measurement->block_count, placed);
-    }
 }
 
 /* The kernel tells neither how many share a page nor which pages of a file were written, but it tells the totals. */
@@ -217,59 +151,12 @@ static void add_kinds(struct measurement *measurement, struct picture *picture)
     }
 }
 
-/* Without stacks or sharing, the other anonymous memory is what is left of the total, and most jobs have little else.
- * That leaves no check on how much of the files has been written, so there must be few such pages. */
-static struct weighed_range *leave_out_anonymous(struct measurement *measurement)
-{
-    struct weighed_range *left_out = NULL;
-    uint64_t in_files = 0;
-
-    for (const struct area *area = measurement->areas.sorted;
-         area < measurement->areas.sorted + measurement->areas.count; area++)
-        in_files += area->path && area->kind != HOLDER_FILE ? area->end - area->start : 0;
-    for (size_t i = 0;
-         i < measurement->areas.count && in_files < (uint64_t)measurement->subject->process.anonymous / 64; i++) {
-        if (measurement->areas.sorted[i].kind == HOLDER_ANONYMOUS && !measurement->areas.sorted[i].path) {
-            left_out = &measurement->ranges[i];
-            left_out->end = left_out->start;
-        }
-    }
-    return left_out;
-}
-
-static double anonymous_left_over(const struct measurement *measurement, long long anonymous)
-{
-    double rest = (double)anonymous;
-
-    for (size_t i = 0; i < measurement->areas.count; i++)
-        rest -= measurement->areas.sorted[i].kind == HOLDER_FILE ? 0 : measurement->ranges[i].exclusive;
-    return rest > 0 ? rest : 0;
-}
-
 static bool weigh_and_add(struct measurement *measurement, struct picture *picture)
 {
-    const struct pictured_process *process = &measurement->subject->process;
     struct stack_tally *tallies = cli_allocated(calloc(measurement->head.stack_count + 1, sizeof *tallies));
-    papimem_process_t figures = {0};
+    bool is_read = weigh_areas_and_blocks(measurement, tallies);
 
-    for (size_t i = 0; i < measurement->areas.count; i++) {
-        const struct area *area = &measurement->areas.sorted[i];
-
-        add_range(measurement, area->start, area->end,
-                  area->kind == HOLDER_THREAD_STACKS && area->end - area->start <= LARGEST_COUNTED_STACK);
-        measurement->ranges[i].is_file = area->path;
-    }
-    place_blocks(measurement, tallies);
-    bool is_read = papimem_get_process(process->pid, PAPIMEM_RESIDENT, &figures) == PAPI_OK;
-    bool may_share = figures.anonymous - process->anonymous > figures.anonymous / 128;
-    struct weighed_range *left_out =
-        may_share || measurement->head.stack_count > 0 ? NULL : leave_out_anonymous(measurement);
-
-    is_read = is_read && weigh_ranges(&(struct weighing){process->pid, measurement->ranges, measurement->range_count,
-                                                         measurement->spacing, (uint64_t)figures.anonymous, may_share});
     if (is_read) {
-        if (left_out)
-            left_out->exclusive = anonymous_left_over(measurement, greater(figures.anonymous, process->anonymous));
         find_parts(measurement);
         if (measurement->head.stack_count > 0)
             add_blocks(measurement, tallies, picture);

@@ -13,6 +13,7 @@ struct weighed_range {
     bool is_sparse;   /* so that it is quicker to count than to sample */
     double exclusive; /* resident or swapped */
     double shared;
+    struct area *part_of; /* for the caller */
 };
 
 struct weighing {

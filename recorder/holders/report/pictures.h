@@ -37,6 +37,7 @@ struct recorded_picture {
     size_t change_count; /* of its process, up to here */
     long long anonymous;
     long long allocator; /* the part of that which malloc kept */
+    long long files;
 };
 
 struct picture_history {

@@ -19,7 +19,7 @@ static void clear_scratch(const struct pictured_at_peak *pictured)
 static void total_pictures(const struct pictured_at_peak *pictured)
 {
     const struct picture_history *history = pictured->history;
-    long long anonymous = 0, allocator = 0;
+    long long anonymous = 0, allocator = 0, files = 0;
 
     for (size_t number = 0, next = 0; number < history->count; number++) {
         for (; next < history->pictures[number].change_count; next++) {
@@ -28,18 +28,22 @@ static void total_pictures(const struct pictured_at_peak *pictured)
 
             if (kind_of(pictured, change->holder) != HOLDER_FILE)
                 anonymous = greater(add_bytes(anonymous, growth), 0);
+            else
+                files = greater(add_bytes(files, growth), 0);
             if (kind_of(pictured, change->holder) == HOLDER_ALLOCATOR)
                 allocator = greater(add_bytes(allocator, growth), 0);
             pictured->scratch[change->holder] = change->bytes;
         }
         history->pictures[number].anonymous = anonymous;
         history->pictures[number].allocator = allocator;
+        history->pictures[number].files = files;
     }
     clear_scratch(pictured);
 }
 
-/* How badly a picture fits. One that was not measured is second choice, and may have used what malloc had kept. A
- * peak lasts after free if malloc keeps the memory, but the picture from before that tells more. */
+/* How badly a picture fits. One that was not measured is second choice, and may have used what malloc had kept, or show
+ * more than the last sample did. A peak lasts after free if malloc keeps the memory, but the picture from before that
+ * tells more. */
 static long long misfit(const struct recorded_picture *picture, long long anonymous)
 {
     long long outside_blocks = anonymous - (picture->anonymous - picture->allocator);
@@ -47,7 +51,7 @@ static long long misfit(const struct recorded_picture *picture, long long anonym
 
     if (picture->type < PICTURE_OF_OWN_PEAK)
         return vagueness + llabs(picture->anonymous - anonymous);
-    return vagueness + anonymous / 256 + greater(greater(anonymous - picture->anonymous, -outside_blocks), 0);
+    return vagueness + anonymous / 512 + greater(greater(anonymous - picture->anonymous, -outside_blocks / 4), 0);
 }
 
 static void choose_picture(struct pictured_at_peak *pictured, long long peak_time)
@@ -69,7 +73,7 @@ static void choose_picture(struct pictured_at_peak *pictured, long long peak_tim
         const struct recorded_picture *best = &history->pictures[pictured->chosen], *next = &history->pictures[i];
         /* Of two that fall short alike, the one from the end knows of more blocks. */
         long long allowance =
-            next->type == PICTURE_AT_END && anonymous - best->anonymous > anonymous / 128 ? anonymous / 128 : 0;
+            next->type == PICTURE_AT_END && anonymous - best->anonymous > anonymous / 512 ? anonymous / 128 : 0;
 
         if (misfit(next, anonymous) <= misfit(best, anonymous) + allowance)
             pictured->chosen = i;
@@ -89,6 +93,7 @@ static size_t find_owner(struct pictured_at_peak *pictured, size_t count, long l
         choose_picture(&next, RECORD_NONE);
         if (next.history->pictures[next.chosen].anonymous > largest) {
             largest = next.history->pictures[next.chosen].anonymous;
+            next.process.anonymous = peak - lesser(next.history->pictures[next.chosen].files, peak / 2);
             pictured[0] = next;
             found = 1;
         }
@@ -278,8 +283,8 @@ static void fill_gap(const struct pictured_at_peak *pictured, struct process_hol
 
     if (history->pictures[pictured->chosen].type == PICTURE_AT_END)
         gap -= share_out(pictured, held, gap, measured > RECENT_PICTURES ? measured - RECENT_PICTURES : 0, new_room, 1);
-    if (measured > 0)
-        share_out(pictured, held, greater(gap, 0), measured_before(history, measured - 1), open_growth, GROWTH_REACH);
+    if (measured > 0 && gap > history->pictures[pictured->chosen].anonymous / 128)
+        share_out(pictured, held, gap, measured_before(history, measured - 1), open_growth, GROWTH_REACH);
 }
 
 struct process_holdings holdings_at_peak(const struct pictured_at_peak *pictured, long long peak_time)
@@ -292,7 +297,8 @@ struct process_holdings holdings_at_peak(const struct pictured_at_peak *pictured
 
     if (gap < 0)
         take_off_excess(pictured, &held, picture->anonymous);
-    else if (gap > picture->anonymous / 128 && (picture->type >= PICTURE_OF_OWN_PEAK || is_last_sight))
+    else if (picture->type == PICTURE_AT_END ||
+             (gap > picture->anonymous / 128 && (picture->type == PICTURE_OF_OWN_PEAK || is_last_sight)))
         fill_gap(pictured, &held, gap);
     return held;
 }
