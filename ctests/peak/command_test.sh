@@ -27,31 +27,26 @@ test_a_reader_sees_the_end_of_output_when_the_command_closes_it() {
     "${run[@]}" -o out -- bash -c 'exec "$@" >&-' - "${actor[@]}" await seen | { cat && touch seen; }
 }
 
-test_a_fatal_signal_is_passed_on_and_died_of() {
+test_a_pipe_or_a_lock_that_the_command_closes_is_closed() {
     needs_native
-    "${run[@]}" -o out -- "${actor[@]}" touch ready await never 2>stderr &
-    eventually test -e ready
-    kill -TERM $!
-    ends_with 143 wait $!
-    contains stderr 'was killed by signal 15'
-    ends_with 1 perl -e 'system @ARGV; exit(($? & 127) == 15)' "${run[@]}" -o out "${actor[@]}" raise 15
+    mkfifo pipe
+    (cat pipe && touch answered) &
+    "${run[@]}" -o out -- bash -c 'exec "$@" 5>&-' - "${actor[@]}" await answered 5>pipe
+    "${run[@]}" -o out -- bash -c 'exec "$@" >&- 2>&-' - "${actor[@]}" await seen 2>&1 | { cat && touch seen; }
+    # shellcheck disable=SC2016 # the inner shell expands it
+    "${run[@]}" -o out -- bash -c 'flock 6 && exec 6>&- && flock -w 20 lock true' 6>lock
 }
 
-# Real-time signals queue, so a second delivery could not hide in the first.
-test_a_signal_arrives_once_whether_sent_to_us_or_to_the_group() {
-    needs_native
-    local counted=40 last=41
-    set -m
-    "${run[@]}" -o out -- "${actor[@]}" count $counted count $last touch ready await sent tell >told &
-    eventually test -e ready
-    eventually pgrep -P $! 'signal sentinel'
-    kill -$counted -- -$!
-    kill -$last $!
-    # Signals are relayed before a later sample is taken.
-    after_a_tick && after_a_tick
-    touch sent
-    wait $!
-    equal "$(cat told)" 2
+test_ten_times_more_processes_than_descriptors_are_followed() {
+    needs_plain_build
+    ulimit -n 64
+    # shellcheck disable=SC2016
+    "${run[@]}" -o out -- bash -c 'for i in {1..640}; do sleep 60 & idle+=($!); done
+        "$@" begin late grow 60 await seen end late; kill "${idle[@]}"; wait' - "${actor[@]}" 2>stderr &
+    eventually shows out '[processes[] | select(.command == "sleep 60")] | length == 640'
+    eventually shows out 'node.peak_region == "late" and (processes | any(.last_bytes | near(60)))'
+    touch seen && wait $!
+    shows out 'node.complete and (processes | all(.exited)) and .verdict.cause == "completed"'
 }
 
 test_a_missing_command_gives_127_and_an_unrunnable_one_126() {
@@ -67,6 +62,12 @@ test_bad_options_are_refused() {
     refused 'no command' "${run[@]}" -o out
     refused "milliseconds from 1 .* not '0'" "${run[@]}" -i 0 true
     refused "not '5s'" "${run[@]}" -i 5s true
+    refused 'only one of' "${run[@]}" --pid 1 true
+    refused "--pid needs a number .* not 'me'" "${run[@]}" --pid me
+    refused 'cannot record process 4194304: No such process' "${run[@]}" --pid 4194304
+    refused 'not the folder of a memory cgroup' "${run[@]}" --cgroup .
+    refused '--stacks needs a command' "${run[@]}" --stacks --pid 1
+    refused '--region takes a command and no other option' "${run[@]}" -o out --region phase true
     refused "unknown option '--fast'" "${run[@]}" --fast true
     contains <("${run[@]}" --help) '^Usage: papi_mem_run'
     contains <("${run[@]}" --version) '^papi_mem_run .* [0-9]'

@@ -5,9 +5,11 @@
 . ctests/support/test.sh
 
 # The suite itself may run in a batch job, or under papi_mem_run.
-unset "${!SLURM_@}" "${!PMI@}" "${!OMPI_@}" "${!PAPI_@}" PAPIMEM_RECORDERS
+unset "${!SLURM_@}" "${!PMI@}" "${!OMPI_@}" "${!PAPI_@}" "${!PBS_@}" "${!LSB_@}" "${!FLUX_@}" PAPIMEM_RECORDERS PAPIMEM_POOL PAPIMEM_REGION
 
 actor=("${emulator[@]}" "$BUILD/ctests/peak/actor")
+marker=$BUILD/ctests/peak/marker
+mixture=$BUILD/ctests/peak/mixture
 # Not a function, so that $! is its pid.
 run=("${emulator[@]}" "$BUILD/bin/papi_mem_run")
 report() { target "$BUILD/bin/papi_mem_report" "$@"; }

@@ -86,6 +86,25 @@ test_damage_is_named_by_file_and_line() {
     refused 'old.rec:1: lines end in CR alone' report old.rec
 }
 
+test_a_file_that_cannot_be_read_spoils_only_its_own_run() {
+    copy_fixture
+    echo 'not a recording' >copy/older.rec
+    ln -s missing copy/foreign.rank0.rec
+    diff <(report --json copy 2>stderr) <(report --json "$fixture")
+    contains stderr 'older.rec:1: .*; its run is left out'
+    contains stderr 'cannot read copy/foreign.rank0.rec: .*; its run is left out'
+}
+
+# Version 1.0.0 recorded these, and printed the JSON beside them.
+test_what_the_first_release_recorded_opens_whole() {
+    for folder in "$ROOT"/ctests/peak/fixtures/written-by-1.0.0/*/; do
+        report --json "$folder" >now
+        jq -en --slurpfile now now --slurpfile first "${folder%/}.json" 'all($first | tostream | select(length == 2);
+            .[0] as $key | ($key[-1] | IN("node_peak_share_bytes", "node_peak_region", "peak_time_us")) or .[1] == ($now | getpath($key)))'
+        satisfies '([processes[].node_peak_share_bytes] | add) == node.peak_bytes' <now
+    done
+}
+
 test_huge_files_are_refused_in_little_memory() {
     needs_plain_build
     mkdir capture

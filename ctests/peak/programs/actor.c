@@ -9,6 +9,7 @@
  *     repeat COUNT                      begins and ends that many regions, each of a new name
  *     fork                              both go on, and the child touches what is shared; the parent waits at its end
  *     count SIGNAL, tell                counts the arrivals of a signal, and prints the number
+ *     await-signal SIGNAL               returns once that has come
  *     raise SIGNAL, exec PROGRAM ...
  */
 #include <fcntl.h>
@@ -83,6 +84,16 @@ static void count_arrival(int signal)
     arrivals++;
 }
 
+static void await_signal(int signal)
+{
+    sigset_t awaited;
+
+    sigemptyset(&awaited);
+    sigaddset(&awaited, signal);
+    sigprocmask(SIG_BLOCK, &awaited, NULL);
+    sigwait(&awaited, &signal);
+}
+
 #define IS(word) (strcmp(verb, word) == 0)
 
 static void act_on(const char *verb, const char *object)
@@ -99,6 +110,8 @@ static void act_on(const char *verb, const char *object)
         close(creat(object, 0600));
     else if (IS("await"))
         await(object);
+    else if (IS("await-signal"))
+        await_signal(number(object));
     else if (IS("repeat"))
         repeat(number(object));
     else if (IS("count"))

@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# Every kind of memory is in the peak, alone and in seeded mixtures beside a busy neighbour. MIXTURES sets how many.
+# shellcheck source=ctests/peak/peak.sh
+. ctests/peak/peak.sh
+
+# The folder must be on a disk.
+begin() {
+    needs_plain_build
+    cd "$(mktemp -d -p /var/tmp)"
+    trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "$PWD"' EXIT
+}
+
+# The truth is within the range, and the figures are within 3% of it and what the programs need besides.
+is_right() {
+    local peak needed parts
+    rm -rf out
+    read -r peak needed parts < <("${run[@]}" -o out -- "$mixture" "$@" 2>stderr)
+    wait $!
+    echo "$parts"
+    shows out "def within(\$n): . / MiB | . > 0.97 * \$n and . < 1.03 * \$n + 6;
+        node | (.peak_bytes | within($peak)) and (.needed_bytes | within($needed)) and
+        .peak_at_most_bytes >= $peak * MiB and .peak_at_most_bytes < (1.1 * $peak + 16) * MiB and
+        ([.processes[].node_peak_share_bytes] | add) == .peak_bytes and ([.peak_by_kind[]] | add) == .peak_bytes"
+}
+
+has() { shows out "node.peak_by_kind.$1 / MiB | . > $2 - 3 and . < $2 + 6"; }
+
+test_private_memory_counts_once_until_it_is_copied() {
+    begin
+    is_right plain:40 idle-forks:40 copies:100 undumpable:40
+    has anonymous 220
+    shows out 'node.summed_resident_bytes > 500 * MiB'
+}
+
+test_shared_memory_counts_whether_mapped_or_not() {
+    begin
+    is_right window:40 left-window:40 sparse-window:40 memfd:40 reserved:40 tmpfs-files:40 segment:40
+    has shared 280
+}
+
+test_page_tables_count_and_what_can_be_dropped_is_not_needed() {
+    begin
+    is_right page-tables:80 input:60 lazy:80
+    has page_tables 40
+    has files 60
+}
+
+test_a_neighbour_neither_hides_nor_adds() {
+    begin
+    "$mixture" neighbour 200 &
+    for seed in $(seq "${MIXTURES:-6}"); do
+        is_right seed "$seed" 100
+    done
+}
+
+test_a_file_that_was_there_before_is_only_in_the_range() {
+    needs_plain_build
+    file=$(mktemp -p /dev/shm)
+    trap 'rm "$file"' EXIT
+    head -c 60M /dev/zero >"$file"
+    touch -d '1 minute ago' "$file"
+    "${run[@]}" -o out -- "${actor[@]}" await seen <"$file" &
+    eventually awk '$1 == "value" && $4 > 60 * 2 ^ 20 { found = 1 } END { exit !found }' out/*.rec
+    touch seen && wait $!
+    shows out 'node.peak_bytes < 10 * MiB and node.peak_at_most_bytes > 60 * MiB'
+    contains <(report out) '^peak ≥ .*; at most 6[0-9]'
+}
+
+test_spikes_that_may_have_met_give_a_range() {
+    needs_native
+    # shellcheck disable=SC2016 # the inner shell expands it
+    "${run[@]}" -o out -i 3600000 -- sh -c 'for i in 1 2 3; do "$@" grow 40 & done; wait' - "${actor[@]}"
+    shows out 'node | .peak_bytes >= 40 * MiB and .peak_at_most_bytes >= 120 * MiB'
+}
+
+run_cases
