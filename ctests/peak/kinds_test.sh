@@ -36,6 +36,7 @@ test_shared_memory_counts_whether_mapped_or_not() {
     begin
     is_right window:40 left-window:40 sparse-window:40 memfd:40 reserved:40 tmpfs-files:40 segment:40
     has shared 280
+    is_right aliases:60 holes:60
 }
 
 test_page_tables_count_and_what_can_be_dropped_is_not_needed() {
@@ -60,6 +61,7 @@ test_a_file_that_was_there_before_is_only_in_the_range() {
     head -c 60M /dev/zero >"$file"
     touch -d '1 minute ago' "$file"
     "${run[@]}" -o out -- "${actor[@]}" await seen <"$file" &
+    eventually shows out first
     eventually awk '$1 == "value" && $4 > 60 * 2 ^ 20 { found = 1 } END { exit !found }' out/*.rec
     touch seen && wait $!
     shows out 'node.peak_bytes < 10 * MiB and node.peak_at_most_bytes > 60 * MiB'

@@ -80,7 +80,7 @@ test_on_a_terminal_it_behaves_as_the_command_alone() {
     needs_plain_build
     python3 "$ROOT/ctests/peak/terminal.py" >alone
     python3 "$ROOT/ctests/peak/terminal.py" "${run[@]}" -o out -- >wrapped
-    equal "$(xargs <alone)" '148 3 4 148 130 149 5'
+    equal "$(xargs <alone)" '148 3 4 148 130 6 149 5'
     diff alone wrapped
 }
 

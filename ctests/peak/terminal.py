@@ -54,6 +54,10 @@ def main() -> None:
     type_in("\x03")
     print_status()
 
+    start("exec timeout 20 sh -c 'read line; exit 6'")
+    type_in("\n")
+    print_status()
+
     start("read line; exit 5", " & wait $!")
     print_status()
     type_in("fg\n\n")

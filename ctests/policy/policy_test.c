@@ -259,6 +259,7 @@ TEST(a_neighbours_memory_is_never_the_jobs)
             simulation->kernel.others_shared = pick(&seed, 1000) * MIB;
             pass(simulation, pick(&seed, 100000));
         }
+        tick(simulation, true);
         assert_int_equal(simulation->job.peak, simulation->kernel.peak);
         free(simulation);
     }

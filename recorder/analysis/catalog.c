@@ -54,8 +54,11 @@ static void read_header(struct cursor *cursor, struct header *header)
 {
     struct record record;
 
-    if (!expect(cursor, RECORD_FORMAT, &record))
+    if (!expect(cursor, RECORD_FORMAT, &record)) {
+        if (!cursor->fault && cursor->line > 0)
+            refuse_line(cursor, "no line says that this is a recording");
         return;
+    }
     long long format = record.format;
     if (format < 1 || format > RECORDING_FORMAT) {
         refuse_line(cursor, "this format needs a later papi_mem_report");

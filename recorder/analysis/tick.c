@@ -140,12 +140,12 @@ static const struct replayed_process *greatest_riser(const struct replay *replay
     return riser;
 }
 
-/* The node never holds less than one of its processes, whatever the shares say. */
+/* In format 1, shares lag behind new shared pages. The node is then taken to hold at least what one process does. */
 static struct replayed_process *raise_to_largest(const struct replay *replay, struct point *point)
 {
     struct replayed_process *largest = NULL;
 
-    for (size_t i = 0; i < replay->changed_count; i++) {
+    for (size_t i = 0; i < replay->changed_count && replay->run->format == 1; i++) {
         const struct process *process = replay->changed[i]->process;
 
         if (process->share > 0 && process->resident > point->value) {

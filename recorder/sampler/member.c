@@ -162,6 +162,7 @@ static void read_running(struct sampler *sampler, struct member *member, const s
 
     take_state(member, state);
     if (has_new_image) {
+        memset(member->account.aliased, 0, sizeof member->account.aliased);
         member->account.has_new_image = member->account.is_open;
         member->account.is_forked &= member->account.is_open;
     }

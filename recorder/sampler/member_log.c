@@ -120,7 +120,7 @@ void log_member(struct sampler *sampler, struct member *member, const struct tic
     bool was_read = member->read_at == sampler->now;
     if (account->has_ended)
         member->region = view_marks(&member->regions).innermost;
-    if (was_read || account->has_ended)
+    if ((was_read || account->has_ended) && !has_aliases(account))
         log_peak(member, figures, account->has_ended ? 0 : resident);
     /* Once it has ended, its last size stands, but has no share. */
     if (resident > 0 &&

@@ -63,28 +63,52 @@ static size_t join(struct object_part *parts, size_t count)
     return kept;
 }
 
-void unite_parts(struct object_table *table, struct object_part *parts, size_t count, long long page_size)
+void remember_parts(const struct object_part *parts, size_t count)
 {
-    for (size_t i = 0; i < table->count; i++)
-        table->objects[i]->seen_bytes = table->objects[i]->mapped_bytes = 0;
-    count = join(parts, count);
     for (const struct object_part *part = parts; part < parts + count; part++) {
-        struct object *object = part->object;
-
-        if (part->kind == PART_MAPPED)
-            object->mapped_bytes += (long long)part->page_count * page_size;
-        else if (part->kind == PART_PRESENT && object->type == OBJECT_FILE)
-            object->seen_bytes += (long long)part->page_count * page_size;
-        else if (part->kind == PART_PRESENT)
-            APPEND(object->seen, object->seen_count, *part);
+        if (part->kind == PART_PRESENT && part->object->type != OBJECT_FILE)
+            APPEND(part->object->left, part->object->left_count, *part);
     }
+}
+
+void unite_parts(struct object_table *table, struct object_part **parts, size_t count, long long page_size)
+{
     for (size_t i = 0; i < table->count; i++) {
         struct object *object = table->objects[i];
 
-        object->seen_count = join(object->seen, object->seen_count);
-        for (size_t j = 0; j < object->seen_count; j++)
-            object->seen_bytes += (long long)object->seen[j].page_count * page_size;
-        object->seen_bytes = lesser(object->seen_bytes, object->mapped_bytes);
+        object->seen_bytes = object->mapped_bytes = 0;
+        object->left_count = join(object->left, object->left_count);
+        for (size_t j = 0; j < object->left_count; j++)
+            APPEND(*parts, count, object->left[j]);
+    }
+    count = join(*parts, count);
+    /* An object's mapped parts sort before its present ones. */
+    for (const struct object_part *part = *parts; part < *parts + count; part++) {
+        struct object *object = part->object;
+        long long bytes = (long long)part->page_count * page_size;
+
+        if (part->kind == PART_MAPPED)
+            object->mapped_bytes += bytes;
+        else if (part->kind == PART_PRESENT)
+            object->seen_bytes = lesser(object->seen_bytes + bytes, object->mapped_bytes);
+    }
+}
+
+void find_aliases(struct object_part *parts, size_t count, long long page_size, long long aliased[OBJECT_CLASSES])
+{
+    uint64_t end = 0;
+
+    memset(aliased, 0, OBJECT_CLASSES * sizeof *aliased);
+    if (count > 0)
+        qsort(parts, count, sizeof *parts, by_place);
+    for (const struct object_part *part = parts; part < parts + count; part++) {
+        if (part->kind != PART_MAPPED)
+            continue;
+        end = part > parts && part[-1].object == part->object && part[-1].kind == PART_MAPPED ? end : 0;
+        if (end > part->first_page)
+            aliased[part->object->type] +=
+                lesser((long long)(end - part->first_page), (long long)part->page_count) * page_size;
+        end = end > part->first_page + part->page_count ? end : part->first_page + part->page_count;
     }
 }
 
@@ -126,7 +150,7 @@ static void free_object(struct object_table *table, struct object *object)
     tdelete(object, &table->by_id, by_id);
     free(object->name);
     free(object->path);
-    free(object->seen);
+    free(object->left);
     free(object);
 }
 

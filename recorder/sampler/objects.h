@@ -30,9 +30,9 @@ struct object {
     pid_t writer;        /* that had it open for writing, or 0 */
     size_t part_count;   /* that processes hold */
 
-    /* Shared memory keeps its pages when they are unmapped. These are all that were ever seen. */
-    struct object_part *seen;
-    size_t seen_count;
+    /* Shared memory keeps its pages when a process ends. These are what such processes were last seen to have. */
+    struct object_part *left;
+    size_t left_count;
     long long seen_bytes;
     long long mapped_bytes;
 
@@ -51,8 +51,12 @@ struct object_table {
 struct object *find_object(const struct object_table *table, struct object_id id);
 struct object *add_object(struct object_table *table, const struct object_sighting *sighting);
 
-/* Sets each object's seen and mapped bytes from the parts of all processes, which it reorders. */
-void unite_parts(struct object_table *table, struct object_part *parts, size_t count, long long page_size);
+/* For the parts of a process that has ended. */
+void remember_parts(const struct object_part *parts, size_t count);
+/* Sets each object's seen and mapped bytes from the parts of all processes, an array that it extends and reorders. */
+void unite_parts(struct object_table *table, struct object_part **parts, size_t count, long long page_size);
+/* What one process maps more than once, in each class. It reorders the parts. */
+void find_aliases(struct object_part *parts, size_t count, long long page_size, long long aliased[OBJECT_CLASSES]);
 
 /* What the object adds to the job. */
 long long counted_bytes(const struct object *object);

@@ -8,7 +8,7 @@
 #include "recorder/sampler/sampler.h"
 
 /* A survey of many processes is made in parts, so that ticks go on meanwhile. */
-enum { LONGEST_PART = 10000, FEW_OBJECTS = 64, SECOND = 1000000 };
+enum { LONGEST_PART = 10000, FEW_OBJECTS = 64, LEAST_OF_NOTE = 8 << 20, SECOND = 1000000 };
 
 struct search {
     struct sampler *sampler;
@@ -101,9 +101,27 @@ static void drop_parts(struct holdings *holdings, bool with_files)
 void forget_holdings(struct sampler *sampler, struct member *member)
 {
     sampler->survey.has_lost_objects |= member->holdings.has_nameless;
+    remember_parts(member->holdings.parts, member->holdings.count);
     drop_parts(&member->holdings, true);
     free(member->holdings.parts);
     member->holdings = (struct holdings){0};
+}
+
+/* The kernel's count will do for the libraries of a lone process. */
+static bool has_files_to_survey(const struct sampler *sampler, const struct process_sizes *sizes)
+{
+    return sampler->accounts.count > 1 || sizes->mapped[OBJECT_FILE] > LEAST_OF_NOTE;
+}
+
+/* A named object that it fills through a mapping, or NULL. */
+static const struct object *file_being_filled(const struct holdings *holdings)
+{
+    for (const struct object_part *part = holdings->parts; part < holdings->parts + holdings->count; part++) {
+        if (part->object->tie == TIE_WHOLE && part->object->path && strncmp(part->object->path, "/proc/", 6) != 0 &&
+            part->kind == PART_MAPPED)
+            return part->object;
+    }
+    return NULL;
 }
 
 static void survey_member(struct sampler *sampler, struct member *member)
@@ -111,11 +129,13 @@ static void survey_member(struct sampler *sampler, struct member *member)
     struct account *account = &member->account;
     const struct process_sizes *sizes = &account->reading.sizes;
     struct holdings *holdings = &member->holdings;
-    /* The kernel's count is all that a lone process needs. */
-    bool with_files = sampler->accounts.count > 1 && (sizes->mapped[OBJECT_FILE] != account->surveyed[OBJECT_FILE] ||
-                                                      sizes->size != holdings->size || holdings->has_fewer_files);
+
+    bool with_files =
+        has_files_to_survey(sampler, sizes) && (sizes->mapped[OBJECT_FILE] != account->surveyed[OBJECT_FILE] ||
+                                                sizes->size != holdings->size || holdings->has_fewer_files);
     struct object_visitor visitor = {note_held_object, note_pages, &(struct search){sampler, member}};
 
+    const struct object *filled = file_being_filled(holdings);
     drop_parts(holdings, with_files);
     holdings->size = sizes->size;
     holdings->cpu_time = member->cpu_time;
@@ -127,13 +147,15 @@ static void survey_member(struct sampler *sampler, struct member *member)
     for (int type = 0; type < OBJECT_CLASSES; type++)
         account->surveyed[type] = type != OBJECT_FILE || with_files ? sizes->mapped[type] : account->surveyed[type];
     account->maps_unsurveyed = !with_files && sizes->mapped[OBJECT_FILE] > account->surveyed[OBJECT_FILE];
+    account->leaves_files |= filled && filled->part_count == 0 && file_being_filled(holdings);
+    find_aliases(holdings->parts, holdings->count, sampler->accounts.rules.page_size, account->aliased);
     account->surveys_in_vain += account->has_written && !account->writes_to_memory;
 }
 
 static bool needs_survey(const struct sampler *sampler, const struct member *member)
 {
     const struct account *account = &member->account;
-    bool has_unknown_files = sampler->accounts.count > 1 && !member->holdings.is_refused &&
+    bool has_unknown_files = has_files_to_survey(sampler, &account->reading.sizes) && !member->holdings.is_refused &&
                              account->reading.sizes.mapped[OBJECT_FILE] > account->surveyed[OBJECT_FILE];
 
     return !account->has_ended &&
@@ -217,7 +239,7 @@ static void unite_holdings(struct sampler *sampler)
         for (size_t j = 0; j < member->holdings.count && !member->account.has_ended; j++)
             APPEND(parts, count, member->holdings.parts[j]);
     }
-    unite_parts(&sampler->survey.objects, parts, count, sampler->accounts.rules.page_size);
+    unite_parts(&sampler->survey.objects, &parts, count, sampler->accounts.rules.page_size);
     free(parts);
 }
 
@@ -255,6 +277,19 @@ static void lose_path(struct sampler *sampler, struct object *object)
     }
 }
 
+/* Its sizes prove nothing until it is known not to map the same pages twice. */
+static bool has_grown_unsurveyed(const struct sampler *sampler, const struct member *member)
+{
+    const struct account *account = &member->account;
+
+    for (int type = 0; type < OBJECT_CLASSES && account->maps_unsurveyed && !member->holdings.is_refused; type++) {
+        if (account->reading.sizes.mapped[type] >
+            2 * account->surveyed[type] + greater(LEAST_OF_NOTE, tolerance(&sampler->accounts)))
+            return true;
+    }
+    return false;
+}
+
 /* An object without a name ends with its last mapping. Then its pages leave a process, or the wider counter. */
 static void check_mappings(struct sampler *sampler, bool wider_has_fallen)
 {
@@ -272,7 +307,8 @@ static void check_mappings(struct sampler *sampler, bool wider_has_fallen)
         }
         member->holdings.has_fewer_files |= now->mapped[OBJECT_FILE] < before->mapped[OBJECT_FILE];
         member->account.maps_unsurveyed |= now->size != member->holdings.size;
-        if (member->holdings.has_nameless && (has_fallen || (wider_has_fallen && member->account.maps_unsurveyed)))
+        if (has_grown_unsurveyed(sampler, member) ||
+            (member->holdings.has_nameless && (has_fallen || (wider_has_fallen && member->account.maps_unsurveyed))))
             sampler->survey.has_lost_objects = member->holdings.must_repeat = true;
     }
 }

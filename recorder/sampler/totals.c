@@ -43,13 +43,14 @@ void log_totals(struct sampler *sampler, const struct tick_figures *figures)
     struct object_table *objects = &sampler->survey.objects;
     struct log *log = &sampler->speaker->log;
 
-    /* The anonymous part is what the other kinds leave. */
+    /* The anonymous part is what the other kinds leave. A peak between the ticks came before they fell. */
     for (int kind = KIND_ANONYMOUS + 1; kind < MEMORY_KINDS; kind++)
-        log_node_value(sampler, (enum series_name)kind, job->kinds[kind]);
+        log_node_value(sampler, (enum series_name)kind,
+                       greater(job->kinds[kind], figures->brief ? sampler->logged_series[kind] : 0));
     log_node_value(sampler, SERIES_AT_MOST, figures->at_most);
     log_node_value(sampler, SERIES_NEEDED, figures->needed);
     log_node_value(sampler, SERIES_BRIEF, figures->riser ? 0 : figures->brief);
-    for (size_t i = 0; i < objects->count; i++)
+    for (size_t i = 0; i < objects->count && !figures->brief; i++)
         log_object(log, objects->objects[i]);
     prune_objects(objects);
     if (job->held >= job->peak && job->wider.is_own != sampler->has_logged_own_cgroup) {

@@ -1,11 +1,13 @@
 #include "recorder/wrapper/signals.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -57,12 +59,22 @@ static _Noreturn void be_sentinel(int signals, int line, char **argv)
     }
 }
 
+/* In a pipeline, other programs of our group need the terminal too. */
+static int open_own_terminal(void)
+{
+    struct stat output;
+
+    if (getpgrp() != getpid() || (fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode)))
+        return -1;
+    return open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
 void begin_relay(struct signal_relay *relay, char **argv)
 {
     sigset_t all;
     int ends[2];
 
-    *relay = (struct signal_relay){.line = -1};
+    *relay = (struct signal_relay){.line = -1, .terminal = argv ? open_own_terminal() : -1};
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &relay->inherited_mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &relay->inherited_child_action);
@@ -133,6 +145,15 @@ static void note_arrival(struct signal_relay *relay, struct arrival arrival)
     APPEND(relay->arrivals, relay->count, arrival);
 }
 
+/* Alone it would have led the foreground group already, as we do, and making a group would have changed nothing. */
+bool share_terminal(const struct signal_relay *relay, pid_t command)
+{
+    pid_t group = relay->terminal < 0 ? -1 : getpgid(command);
+
+    return group == command && tcgetpgrp(relay->terminal) == getpid() && tcsetpgrp(relay->terminal, group) == 0 &&
+           killpg(group, SIGCONT) == 0;
+}
+
 static void read_signals(struct signal_relay *relay, pid_t command)
 {
     struct signalfd_siginfo signal;
@@ -141,6 +162,8 @@ static void read_signals(struct signal_relay *relay, pid_t command)
         bool is_our_doing = signal.ssi_signo == SIGCHLD || signal.ssi_pid == (uint32_t)getpid() ||
                             (relay->sentinel > 0 && signal.ssi_pid == (uint32_t)relay->sentinel);
 
+        if (signal.ssi_signo == SIGCONT && !is_our_doing && share_terminal(relay, command))
+            continue;
         /* A command that has left our group would have led it, and so had its signals. */
         if (!is_our_doing && getpgid(command) != getpgrp() && signal.ssi_code == SI_KERNEL)
             pass_on(&signal, command);
@@ -225,6 +248,8 @@ void end_relay(struct signal_relay *relay)
     if (relay->sentinel > 0 && waitpid(relay->sentinel, NULL, WNOHANG) == 0 && kill(relay->sentinel, SIGKILL) == 0)
         waitpid(relay->sentinel, NULL, 0);
     free(relay->arrivals);
+    if (relay->terminal >= 0)
+        close(relay->terminal);
 }
 
 void end_as(int wait_status)

@@ -16,7 +16,8 @@ struct signal_relay {
     struct sigaction inherited_child_action;
     int signals;
     pid_t sentinel;
-    int line; /* to the sentinel */
+    int line;     /* to the sentinel */
+    int terminal; /* if we lead a job of our own on one; else -1 */
 
     /* What one of the two has got, and the other not yet. */
     struct arrival {
@@ -35,6 +36,8 @@ void restore_signals(const struct signal_relay *relay);
 
 /* Reads what has come and passes on what is due. Returns the milliseconds until more is, or -1. */
 int relay_signals(struct signal_relay *relay, pid_t command);
+/* Gives the terminal to a command that has made a process group of its own, and returns whether it did. */
+bool share_terminal(const struct signal_relay *relay, pid_t command);
 /* Stops this process as the command has stopped, until either is continued. */
 void stop_with_command(struct signal_relay *relay, pid_t command, int signal);
 /* For when there is no command: whether a signal has come that asks us to end. */

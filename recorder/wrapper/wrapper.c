@@ -19,7 +19,13 @@
 #include "recorder/wrapper/descriptors.h"
 #include "recorder/wrapper/signals.h"
 
-enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127, STREAM_CHECK_MS = 250, ANSWER_MS = 120000 };
+enum {
+    EXIT_NOT_EXECUTABLE = 126,
+    EXIT_NOT_FOUND = 127,
+    FIRST_CHECK_MS = 10,
+    LONGEST_CHECK_MS = 250,
+    ANSWER_MS = 120000
+};
 
 struct wrapper {
     struct signal_relay relay;
@@ -103,9 +109,10 @@ static void wait_for_command(struct wrapper *wrapper)
     struct signal_relay *relay = &wrapper->relay;
     struct sampler_news news;
 
-    close_all_but((const int[]){relay->signals, relay->line, wrapper->connection.socket}, 3, STDERR_FILENO);
+    close_all_but((const int[]){relay->signals, relay->line, relay->terminal, wrapper->connection.socket}, 4,
+                  STDERR_FILENO);
     struct error_stream stream = watch_error_stream();
-    for (;;) {
+    for (int gap = FIRST_CHECK_MS;;) {
         int wait = relay_signals(relay, wrapper->command);
         bool has_stopped = attend_to_children(wrapper);
 
@@ -116,8 +123,12 @@ static void wait_for_command(struct wrapper *wrapper)
         struct pollfd sources[] = {{relay->signals, .events = POLLIN},
                                    {relay->line, .events = POLLIN},
                                    {wrapper->connection.socket, .events = POLLIN}};
-        if (poll(sources, 3, wait < 0 && stream.is_watched ? STREAM_CHECK_MS : wait) == 0)
+        /* Nothing tells us when the command closes a stream or leaves our group, which it mostly does at its start. */
+        if (poll(sources, 3, wait < 0 && (stream.is_watched || relay->terminal >= 0) ? gap : wait) == 0) {
             check_error_stream(&stream, wrapper->command);
+            share_terminal(relay, wrapper->command);
+            gap = 2 * gap < LONGEST_CHECK_MS ? 2 * gap : LONGEST_CHECK_MS;
+        }
         if (sources[2].revents && hear_sampler(&wrapper->connection, &news) && news.kind == NEWS_CANNOT_WRITE)
             complain_of_disk(wrapper->place, news.error);
     }

@@ -138,6 +138,30 @@ static void sparse_window(size_t size)
     in_workers(map(4 * size, MAP_SHARED | MAP_NORESERVE, -1), 0, size, true);
 }
 
+/* As a ring buffer or a garbage collector does. */
+static void aliases(size_t size)
+{
+    char path[] = "/dev/shm/papimem-test-XXXXXX";
+    int file = mkstemp(path);
+
+    require(file >= 0 && unlink(path) == 0 && ftruncate(file, (off_t)size) == 0, path);
+    char *views[] = {map(size, MAP_SHARED, file), map(size, MAP_SHARED, file), map(size, MAP_SHARED, file)};
+    close(file);
+    for (size_t i = 0; i < sizeof views / sizeof *views; i++)
+        touch(views[i], size);
+    hold();
+}
+
+static void holes(size_t size)
+{
+    char *block = map(4 * size, MAP_SHARED | MAP_NORESERVE, -1);
+
+    for (size_t part = 0; part < 3; part++)
+        require(madvise(touch(block + part * size, size), size, MADV_REMOVE) == 0, "madvise");
+    touch(block + 3 * size, size);
+    hold();
+}
+
 static void memfd(size_t size)
 {
     char path[] = "/dev/shm/papimem-test-XXXXXX";
@@ -241,6 +265,8 @@ static const struct part {
     {"left-window", left_window, 1, 2},
     {"sparse-window", sparse_window, WORKERS + 1, 2},
     {"memfd", memfd, 1, 2},
+    {"aliases", aliases, 1, 2},
+    {"holes", holes, 1, 2},
     {"reserved", reserved, 1, 2},
     {"tmpfs-files", tmpfs_files, 1, 2},
     {"segment", segment, 1, 2},

@@ -67,6 +67,10 @@ static void add_up_processes(struct accounts *job)
     }
     job->bequeathed = lesser(job->bequeathed, discounts);
     job->unproven = lesser(discounts, copies + job->bequeathed) + drift;
+    job->open.lost +=
+        greater(lesser(job->lost_discounts, job->copyable + job->interval.copied), job->copyable - job->unproven);
+    job->lost_discounts = 0;
+    job->copyable = job->unproven;
     job->kinds[KIND_SWAPPED] = swapped;
     job->kinds[KIND_PAGE_TABLES] = page_tables;
     for (size_t i = 0; i < job->count && discounts == 0; i++)
@@ -130,8 +134,17 @@ void update_accounts(struct accounts *job)
     job->has_begun = true;
 }
 
-/* The highest high-water mark that lay between the samples, on top of the least that the others held meanwhile. Its
- * pages may have been those that the others map, so no object counts beside it. */
+/* The shared memory that the job held throughout, less what may be in that process's high-water mark too. */
+static long long shared_beside(const struct accounts *job, const struct account *riser, long long rise)
+{
+    long long own = greater(riser->shared_before, riser->counted.sizes.mapped[OBJECT_SHARED]);
+    bool may_have_mapped_more = riser->is_forked || own > tolerance(job) / 2;
+
+    return positive(lesser(job->interval.shared_before, job->classes[OBJECT_SHARED].held) - own -
+                    (may_have_mapped_more ? rise : 0));
+}
+
+/* The highest high-water mark that lay between the samples, on top of the least that the others held meanwhile. */
 static void find_riser(const struct accounts *job, struct tick_figures *figures)
 {
     long long low = 0;
@@ -139,7 +152,7 @@ static void find_riser(const struct accounts *job, struct tick_figures *figures)
 
     for (size_t i = 0; i < job->count; i++) {
         struct account *account = job->accounts[i];
-        long long rise = account->highest - account->high_discount - account->low_credit;
+        long long rise = account->highest - aliased_size(account) - account->high_discount - account->low_credit;
 
         low += account->low_credit;
         if (account->has_risen && rise > greatest) {
@@ -149,8 +162,8 @@ static void find_riser(const struct accounts *job, struct tick_figures *figures)
     }
     if (!figures->riser)
         return;
-    figures->brief = low + greatest;
-    long long files = greater(figures->riser->risen_file_bytes, figures->riser->counted.sizes.mapped[OBJECT_FILE]);
+    figures->brief = low + greatest + shared_beside(job, figures->riser, greatest);
+    long long files = figures->riser->risen_file_bytes;
     long long lazy = job->held - job->kinds[KIND_FILES] - job->needed;
     figures->needed = greater(figures->needed, figures->brief - files - greater(lazy, job->interval.lazy_before));
     figures->riser_share = figures->brief;
@@ -190,7 +203,7 @@ static void bound_interval(struct accounts *job, struct tick_figures *figures)
     long long now = bound_without_unproven(job);
     long long told = job->unaccounted + job->kinds[KIND_KERNEL] - interval->told_before;
     /* The cgroup goes on showing what a process has given up until the kernel has freed it. */
-    long long lingering = lesser(positive(told), interval->fall);
+    long long lingering = lesser(positive(told - interval->copied - interval->unproven_before), interval->retired);
     long long forwards = interval->bound_before + interval->rise + interval->found + positive(told) - lingering;
     long long backwards = now + interval->fall + positive(-told) - lingering;
 
@@ -202,15 +215,30 @@ static void bound_interval(struct accounts *job, struct tick_figures *figures)
     long long with =
         without + greater(job->unproven, interval->unproven_before + positive(interval->copied - positive(told)));
     allow_for_cgroup_peak(job, &with, &without, figures);
-    job->bound_without_unproven = greater(job->bound_without_unproven, without);
-    job->bound_with_unproven = greater(job->bound_with_unproven, with);
-    job->at_most = greater(job->at_most, greater(without, figures->brief));
+
+    job->open.highest = greater(job->open.highest, with);
+    job->open.without_doubt = greater(job->open.without_doubt, without - job->classes[OBJECT_FILE].at_most);
+    job->at_most = greater(job->at_most, greater(job->held, figures->brief));
+}
+
+static void settle_bound(struct accounts *job, bool is_last)
+{
+    const struct class_account *files = &job->classes[OBJECT_FILE];
+    const struct open_bound *open = &job->open;
+    long long doubt = open->found + open->lost + job->unproven + job->unaccounted + files->at_most + open->lost_files;
+
+    if (!is_last && job->unproven + files->at_most - files->held > tolerance(job) &&
+        !(open->was_looked_at && files->at_most - files->held <= tolerance(job)))
+        return;
+    job->at_most = greater(job->at_most, lesser(open->highest, open->without_doubt + doubt));
+    job->open = (struct open_bound){0};
 }
 
 static void begin_interval(struct accounts *job)
 {
     job->interval = (struct interval){
         .bound_before = bound_without_unproven(job),
+        .shared_before = job->classes[OBJECT_SHARED].held,
         .unproven_before = job->unproven,
         .told_before = job->unaccounted + job->kinds[KIND_KERNEL],
         .lazy_before = job->held - job->kinds[KIND_FILES] - job->needed,
@@ -225,6 +253,7 @@ static void begin_interval(struct accounts *job)
         account->low_credit = credit_of(account);
         account->high_discount = positive(account->discount);
         account->share_before = account->share;
+        account->shared_before = account->counted.sizes.mapped[OBJECT_SHARED];
         account->quiet_ticks = account->has_written ? 0 : account->quiet_ticks + 1;
         account->surveys_in_vain *= account->quiet_ticks < TICKS_TO_FORGET;
         account->has_risen = account->has_written = false;
@@ -248,8 +277,7 @@ struct tick_figures conclude_tick(struct accounts *job, bool is_last)
         job->at_most = greater(job->at_most, account->exit_peak);
         job->peak = greater(job->peak, account->exit_peak);
     }
-    if (is_last)
-        job->at_most = greater(job->at_most, job->bound_with_unproven);
+    settle_bound(job, is_last);
     if (figures.brief <= job->held)
         figures = (struct tick_figures){figures.needed};
     figures.at_most = job->at_most;

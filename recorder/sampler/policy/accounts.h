@@ -30,6 +30,8 @@ struct account {
     long long exit_peak;      /* from the kernel's exit accounting, which covers the children that it waited for */
     bool owns_exit_peak;      /* that was its own, since the last tick; the update may find so too */
     long long surveyed[OBJECT_CLASSES]; /* what it had mapped when its objects were last looked at */
+    long long aliased[OBJECT_CLASSES];  /* what it maps more than once, which its sizes count each time */
+    bool leaves_files;                  /* in tmpfs, that it has filled through a mapping */
     bool maps_unsurveyed;               /* its address space has changed since */
     struct process_sharing sharing;     /* for take_sharing */
     bool is_sharing_refused;
@@ -42,12 +44,13 @@ struct account {
     bool is_open;
     bool is_closed;
     struct process_reading counted;
-    long long discount;  /* of its private memory, what other processes are credited with */
-    long long shareable; /* the most that it may still share since a fork */
-    long long lent;      /* the most that it is credited with and that others would keep */
-    long long copies;    /* the most that it may have copied since */
-    long long drift;     /* by how much the kernel's counters may be off */
-    long long lazy;      /* freed with MADV_FREE */
+    long long discount;   /* of its private memory, what other processes are credited with */
+    long long shareable;  /* the most that it may still share since a fork */
+    long long lent;       /* the most that it is credited with and that others would keep */
+    long long newly_lent; /* to children found in this update, which may be of its new image */
+    long long copies;     /* the most that it may have copied since */
+    long long drift;      /* by how much the kernel's counters may be off */
+    long long lazy;       /* freed with MADV_FREE */
     long long spare_faults;
     long long known_child_faults; /* of children that were counted themselves, and that it may yet wait for */
     struct process_traffic known_child_traffic;
@@ -58,10 +61,11 @@ struct account {
     long long low_credit;
     long long high_discount;
     long long share_before;
+    long long shared_before;
     long long highest;
-    bool has_risen; /* its high-water mark, above both samples */
-    long long risen_file_bytes;
-    bool has_written; /* much */
+    bool has_risen;             /* its high-water mark, above both samples */
+    long long risen_file_bytes; /* what of that was mapped files */
+    bool has_written;           /* much */
 };
 
 /* Counters that cover the job and perhaps more: its cgroup's, or the node's. Any may be PAPIMEM_UNKNOWN. */
@@ -88,6 +92,7 @@ struct class_account {
     long long extent;
     long long unmapped; /* since its survey, by processes that had it mapped then */
     long long hidden;   /* the most that may have been touched and unmapped unseen */
+    long long dropped;  /* from mappings that remain; it may have been freed too */
     long long inferred;
 };
 
@@ -134,16 +139,26 @@ struct accounts {
     long long others_anonymous, others_shared, others_kernel, others_usage, unproven_at_epoch, shared_at_survey;
     long long highest_of_ended; /* the most that an ended process or image can have held */
     long long largest_files;
-    long long highest_unseen; /* and what children that were never sampled can have faulted */
+    long long highest_with_aliases; /* the most that the kernel may have accounted for a process that has them */
+    long long highest_unseen;       /* and what children that were never sampled can have faulted */
     struct interval {
         /* At the last tick. */
-        long long bound_before, unproven_before, told_before, lazy_before, peak_before, droppable_before;
+        long long bound_before, shared_before, unproven_before, told_before, lazy_before, peak_before, droppable_before;
         long long in_objects[OBJECT_CLASSES];
         /* Since then: what was seen to come and to go, what may have come and gone unseen, and traffic with disks. */
-        long long rise, found, fall, hidden, copied, cached;
+        long long rise, found, fall, retired, hidden, copied, cached;
     } interval;
-    /* Bounds since the last reading of sharing, which may yet show that nothing was copied. */
-    long long bound_with_unproven, bound_without_unproven, lost_copies;
+    /* Copies and files' pages stay until they are seen to go, so a look can show that there never were as many as the
+     * range allowed. Until then, the bound for that time is left open. */
+    struct open_bound {
+        long long highest;
+        long long without_doubt; /* the highest without files and unproven pages */
+        long long found, lost;   /* unproven pages that looks have found, and that have gone unproven */
+        long long lost_files;
+        bool was_looked_at;
+    } open;
+    long long copyable;       /* unproven, as the processes alone tell it */
+    long long lost_discounts; /* in this update; unproven pages may have gone with them */
 };
 
 /* What a tick gives, beside each account's share. */
@@ -173,6 +188,17 @@ struct tick_figures conclude_tick(struct accounts *job, bool is_last);
 long long tolerance(const struct accounts *job);
 /* The most that the job holds now. */
 long long present_bound(const struct accounts *job);
+
+static inline long long aliased_size(const struct account *account)
+{
+    return account->aliased[OBJECT_SHARED] + account->aliased[OBJECT_FILE];
+}
+
+/* Its high-water mark then proves nothing of the node. Libraries overlap themselves by a few pages. */
+static inline bool has_aliases(const struct account *account)
+{
+    return aliased_size(account) > account->highest / 20 + (1 << 20);
+}
 
 static inline long long resident_size(const struct process_sizes *sizes)
 {

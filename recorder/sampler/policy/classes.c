@@ -19,7 +19,7 @@ static struct mapped_sums add_up_class(const struct accounts *job, enum object_c
         long long mapped = account->counted.sizes.mapped[type];
         long long unsurveyed = positive(mapped - account->surveyed[type]);
 
-        sums.largest = greater(sums.largest, mapped);
+        sums.largest = greater(sums.largest, mapped - account->aliased[type]);
         sums.sum += mapped;
         sums.unsurveyed += unsurveyed;
         sums.elsewhere += account->maps_unsurveyed ? unsurveyed : 0;
@@ -65,7 +65,7 @@ static void update_objects(struct accounts *job, enum object_class type)
     const struct object_reading *objects = &job->objects[type];
     struct class_account *account = &job->classes[type];
     struct mapped_sums sums = add_up_class(job, type);
-    long long of_others = lesser(objects->extent, objects->seen + account->hidden + sums.unsurveyed);
+    long long of_others = lesser(objects->extent, objects->seen + account->hidden + account->dropped + sums.unsurveyed);
 
     account->held = greater(sums.largest, objects->measured + greater(objects->seen, account->inferred));
     account->at_most = objects->measured + objects->untied + of_others + sums.elsewhere;
@@ -112,8 +112,8 @@ void end_survey(struct accounts *job, bool is_whole)
         /* What objects have gone may have been the very ones that held it. */
         account->inferred = positive(account->inferred - positive(account->extent - objects->extent));
         account->extent = objects->extent;
-        if (is_whole)
-            account->hidden = lesser(account->hidden, objects->extent);
+        account->hidden = is_whole ? lesser(account->hidden, objects->extent) : account->hidden;
+        account->dropped = is_whole ? lesser(account->dropped, objects->extent) : account->dropped;
     }
     job->shared_at_survey = job->wider.counters.shared - job->objects[OBJECT_SHARED].measured;
     job->shared_movement = 0;

@@ -3,6 +3,8 @@
  * After a fork, parent and child both show the same pages as their own. The child's are discounted, so that they count
  * once. A write then copies a page without changing any size, but it takes a page fault: so the faults that growth
  * does not explain bound the copies. They also bound what a process took and gave back between two ticks. */
+#include <stdlib.h>
+
 #include "recorder/sampler/policy/internal.h"
 
 /* One fault may map this many pages of a file. */
@@ -30,6 +32,8 @@ static void open_account(struct accounts *job, struct account *account)
     long long in_parent = 0;
 
     account->is_open = true;
+    /* What it did before its exec shows only in its faults. */
+    account->has_new_image = !account->is_forked && parent;
     if (!account->is_forked || account->has_ended)
         return;
     if (parent && (!is_unseen_image(parent) || (parent->is_forked && !parent->has_new_image && !parent->has_ended))) {
@@ -40,6 +44,7 @@ static void open_account(struct accounts *job, struct account *account)
     for (struct account *lender = account->parent; lender; lender = is_unseen_image(lender) ? lender->parent : NULL) {
         lender->shareable = greater(lender->shareable, inherited);
         lender->lent = greater(lender->lent, inherited);
+        lender->newly_lent = greater(lender->newly_lent, inherited);
     }
     account->discount = account->shareable = account->counted.sizes.anonymous = inherited;
     /* It may have freed some of what it inherited already. */
@@ -64,7 +69,12 @@ static void note_unmapped(struct accounts *job, struct account *account, const s
         long long fall = positive(before - now->mapped[type]);
 
         job->classes[type].unmapped += lesser(fall, account->surveyed[type]);
-        job->classes[type].hidden += lesser(fall, positive(before - account->surveyed[type]));
+        /* A process that lives on may have freed them, by punching a hole. */
+        if (now->size == 0)
+            job->classes[type].hidden += lesser(fall, positive(before - account->surveyed[type]));
+        else
+            job->classes[type].dropped += fall;
+        job->open.lost_files += type == OBJECT_FILE ? fall : 0;
         account->surveyed[type] = positive(account->surveyed[type] - fall);
     }
 }
@@ -82,8 +92,9 @@ static void retire_image(struct accounts *job, struct account *account, long lon
     job->interval.fall += credit_of(account) + before->page_tables;
     job->interval.hidden += faulted;
     job->classes[OBJECT_SHARED].hidden += faulted;
-    job->bequeathed += lesser(account->lent, credit_of(account));
-    job->lost_copies += account->copies;
+    job->interval.retired += credit_of(account);
+    job->bequeathed += lesser(account->lent, credit_of(account) + account->copies);
+    job->lost_discounts += positive(account->discount) + account->copies;
     note_unmapped(job, account, &(struct process_sizes){0});
     account->counted.sizes = (struct process_sizes){0};
     account->discount = account->shareable = account->lent = account->copies = account->drift = account->lazy = 0;
@@ -154,15 +165,25 @@ static void update_image(struct accounts *job, struct account *account, long lon
     long long copied = positive(unexplained) * (job->rules.copy_size / job->rules.page_size);
     job->interval.copied += lesser(copied, account->shareable);
     account->copies = lesser(account->copies + copied, account->shareable);
+    if (account->leaves_files && unexplained > 0) {
+        job->unexplained_writes += unexplained;
+        job->has_new_writes = true;
+    }
 
     long long sampled = greater(resident_size(now), resident_size(before));
     long long above = positive(now->high_water_mark - sampled);
     long long hidden = lesser(above, positive(faulted - positive(growth)));
     if (now->high_water_mark > greater(account->highest, sampled)) {
         account->has_risen = true;
-        account->risen_file_bytes = above - hidden;
+        long long files = greater(now->mapped[OBJECT_FILE], before->mapped[OBJECT_FILE]);
+        bool is_reading =
+            llabs(now->mapped[OBJECT_FILE] - before->mapped[OBJECT_FILE]) > llabs(growth) + tolerance(job);
+        account->risen_file_bytes = files + (is_reading ? above : above - hidden);
         hidden = above;
     }
+    /* What it gave up before a spike may have stayed with others, and what it mapped after one may be theirs. */
+    hidden += lesser(lesser(positive(-growth), account->shareable) + (above > 0 ? llabs(mapped) : 0),
+                     positive(faulted - hidden));
     account->highest = greater(account->highest, now->high_water_mark);
     account->drift = lesser(job->rules.counter_error, account->drift + faulted + positive(-growth));
 
@@ -170,7 +191,9 @@ static void update_image(struct accounts *job, struct account *account, long lon
     job->interval.rise += positive(now->page_tables - before->page_tables);
     job->interval.fall += positive(before->page_tables - now->page_tables);
     account->counted.sizes = *now;
+    job->lost_discounts += positive(account->discount - private_size(now));
     account->discount = lesser(account->discount, private_size(now));
+
     account->lazy = lesser(account->lazy, now->anonymous);
     long long change = credit_of(account) - credit_before;
     job->interval.rise += positive(change);
@@ -207,7 +230,8 @@ static void close_account(struct accounts *job, struct account *account, long lo
         discount = positive(mark - faulted);
     if (mark > account->highest) {
         account->has_risen = true;
-        account->risen_file_bytes = positive(mark - discount - credit_of(account) - faulted);
+        account->risen_file_bytes = greater(last->mapped[OBJECT_FILE], mark - discount - credit_of(account) -
+                                                                           last->mapped[OBJECT_SHARED] - faulted);
         faulted = greater(faulted, mark - resident_size(last) - (last->size == 0 ? discount : 0));
     }
     retire_image(job, account, faulted);
@@ -229,7 +253,9 @@ static void update_account(struct accounts *job, struct account *account)
         if (account->has_new_image) {
             retire_image(job, account, positive(faulted_bytes(job, faults) - account->reading.sizes.anonymous));
             account->is_forked = account->has_new_image = false;
+            account->shareable = account->lent = account->newly_lent;
         }
+        account->newly_lent = 0;
         update_image(job, account, faults);
     }
     struct process_sizes sizes = account->counted.sizes;
@@ -261,6 +287,9 @@ void update_processes(struct accounts *job)
     for (size_t i = job->count; i-- > 0;) {
         struct account *account = job->accounts[i];
 
+        if (has_aliases(account))
+            job->highest_with_aliases = greater(job->highest_with_aliases, account->highest + aliased_size(account));
+        account->exit_peak *= account->exit_peak > job->highest_with_aliases;
         if (account->is_closed)
             continue;
         update_account(job, account);

@@ -65,7 +65,6 @@ static bool spread_refusals(struct accounts *job)
 void take_sharing(struct accounts *job)
 {
     long long found = 0;
-    long long kept_copies = 0;
 
     for (size_t i = 0; i < job->count; i++)
         job->accounts[i]->sharing.anonymous *= !borrows_memory(job->accounts[i]);
@@ -78,16 +77,17 @@ void take_sharing(struct accounts *job)
             job->frees_lazily |= account->lazy > 0;
             found += account->is_sharing_refused ? 0 : apply_sharing(account);
         }
-        kept_copies += account->copies;
+
+        account->copies *= private_size(&account->counted.sizes) > 0;
         account->sharing = (struct process_sharing){0};
         account->is_sharing_refused = false;
     }
-    /* Copies stay until their process ends, so there never were more than are found now and were lost so. */
-    long long copies = positive(found) + job->lost_copies + kept_copies;
-    job->at_most = greater(job->at_most, lesser(job->bound_with_unproven, job->bound_without_unproven + copies));
+    job->open.found += positive(found);
+    job->open.was_looked_at = true;
+    job->copyable = 0;
     job->interval.found += positive(found);
     job->interval.unproven_before = job->interval.copied = 0;
-    job->bound_with_unproven = job->bound_without_unproven = job->lost_copies = 0;
+
     job->lazy_movement = job->wider_movement = job->unproven_at_epoch = 0;
     job->bequeathed = job->sharing_is_hidden ? job->bequeathed : 0;
     if (!job->wider.is_own && !job->sharing_is_hidden)

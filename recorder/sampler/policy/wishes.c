@@ -23,7 +23,7 @@ struct pace begin_pace(long long interval, bool is_fixed, bool with_stacks, long
         .moved_at = now,
         .ticks = {MOVING_SHARE, ALLOWANCE},
         .pictures = with_stacks ? (struct budget){100, 50000} : (struct budget){500, 5000},
-        .picture_step = with_stacks ? 16 : 2,
+        .picture_step = with_stacks ? 16 : 8,
         .placing = {1000, 20000},
     };
 }
@@ -80,7 +80,7 @@ bool wants_sharing(struct pace *pace, const struct accounts *job, long long now)
     enum wish wish = WISH_NONE;
 
     if (gain(job, job->unproven) > tolerance(job) || job->needed + lazy > job->peak_needed + tolerance(job) ||
-        job->bound_with_unproven > job->at_most + 2 * tolerance(job))
+        job->open.highest > job->at_most + 2 * tolerance(job))
         wish = job->unproven > 0 || lazy > 0 ? WISH_ROUTINE : WISH_NONE;
     if (gain(job, lesser(job->unproven, job->wider_movement)) > worth_a_look(job) || is_need_in_doubt)
         wish = WISH_URGENT;
@@ -116,7 +116,7 @@ void end_look(struct look *look, const struct accounts *job, long long now, long
 
     if (has_raised || has_narrowed || has_lowered_need)
         look->misses[WISH_URGENT] = look->misses[WISH_ROUTINE] = 0;
-    else
+    else if (job->held - look->held <= tolerance(job))
         look->misses[look->wish]++;
     look->time = now;
     look->cost = cost;
@@ -162,10 +162,13 @@ bool wants_picture(struct pace *pace, const struct accounts *job, bool is_near_l
 {
     bool is_last_chance = is_near_limit || now - pace->moved_at > TIME_TO_SETTLE;
     long long step = is_last_chance
-                         ? pace->pictured / SETTLED_STEP
+                         ? pace->pictured / (8 * pace->picture_step)
                          : greater(pace->pictured / pace->picture_step, 8LL * LEAST_PICTURED / pace->picture_step);
 
-    bool is_free = is_last_chance && job->held - pace->pictured > pace->pictured / FREE_STEP;
+    long long growth = job->held - pace->pictured;
+    /* Filling that much takes a process ten times as long as its picture does. */
+    bool is_earned = growth / (4LL * LEAST_PICTURED) >= (long long)job->count;
+    bool is_free = is_earned || (is_last_chance && growth > pace->pictured / FREE_STEP);
 
     if (job->held < LEAST_PICTURED || job->held < job->peak - job->peak / SETTLED_STEP ||
         job->held - pace->pictured < step ||
