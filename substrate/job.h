@@ -170,9 +170,12 @@ struct node_counters {
     long long lazily_freed;
     long long huge_faults;
     long long oom_kills;
+    long long used_hugetlb; /* left unknown; see pmm_read_used_hugetlb */
 };
 /* `descriptor` starts as -1, and is kept for the next call. */
 int pmm_read_node_counters(int *descriptor, struct node_counters *counters);
+/* The bytes that are in use in the node's hugetlb pools; or PAPIMEM_UNKNOWN. */
+long long pmm_read_used_hugetlb(void);
 
 struct cgroup_counters {
     long long anonymous; /* resident or swapped */
@@ -180,7 +183,8 @@ struct cgroup_counters {
     long long kernel;    /* what it cannot drop, but for page tables */
     long long droppable; /* page cache, reclaimable slab */
     long long usage;
-    long long peak; /* of usage; or PAPIMEM_UNKNOWN */
+    long long peak;    /* of usage; or PAPIMEM_UNKNOWN */
+    long long swapped; /* shared memory too, though all of it is counted in `anonymous` */
 };
 
 struct cgroup_watch;

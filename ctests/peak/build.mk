@@ -13,7 +13,7 @@ tidy/examples/solver.c: TIDY_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-confi
 
 .PHONY: test-vm-peak
 test-vm: test-vm-peak
-test-vm-peak: vm-amd64
-	+$(call vm_make,amd64) $(addprefix $(BUILD)/vm/amd64/build/,bin/papi_mem_run ctests/peak/actor) \
-		$(BUILD)/vm/amd64/build/bin/papi_mem_report
+test-vm-peak: all vm-amd64 $(BUILD)/vm/recent/vm/amd64/kernel
+	+$(call vm_make,amd64) $(addprefix $(BUILD)/vm/amd64/build/,bin/papi_mem_run bin/papi_mem_report \
+		ctests/peak/actor ctests/peak/mixture)
 	@BUILD='$(abspath $(BUILD))' ctests/run ctests/peak/guest/limits.sh

@@ -195,7 +195,7 @@ test_a_recording_survives_the_killing_of_all() {
     needs_native
     set -m
     start_solving
-    kill -KILL "$(pgrep -P $! 'papimem sampler')" -$!
+    kill -KILL "$(pgrep -P $! 'papimem-sampler')" -$!
     ends_with 137 wait $!
     was_last_seen_solving
 }

@@ -14,7 +14,7 @@ test_a_stopped_recorder_does_not_hold_the_job_up() {
     # shellcheck disable=SC2016 # the inner shell expands it
     "${run[@]}" -o out -- sh -c '"$1" touch ready await stopped; "$2" interrupted; touch finished' - "${actor[@]}" "$marker" &
     eventually test -e ready
-    local recorder=($! "$(pgrep -P $! 'papimem sampler')")
+    local recorder=($! "$(pgrep -P $! 'papimem-sampler')")
     kill -STOP "${recorder[@]}"
     touch stopped
     eventually test -e finished

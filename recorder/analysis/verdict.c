@@ -9,6 +9,9 @@ enum { HANGUP = 1, INTERRUPT = 2, BROKEN_PIPE = 13, TERMINATE = 15 };
 
 /* A launcher gives its ranks up to half a minute to end. What died before that is not why the job failed. */
 enum { LONGEST_AFTERMATH = 45000000 };
+/* Of processes that are killed together, a large one may take this much longer to end. */
+enum { SLOWEST_END = 2000000 };
+enum { NEAR_LIMIT_DIVISOR = 10 };
 
 const char *cause_word(enum cause cause)
 {
@@ -89,6 +92,21 @@ static const struct process *first_to_fail(const struct run *run, const struct p
     return first && (command->signal == RECORD_NONE || command->is_launcher) ? first : command;
 }
 
+/* Where a whole cgroup or step is killed, the smallest processes end first, and the largest is the cause. */
+static const struct process *largest_killed_with(const struct process *first)
+{
+    const struct process *largest = first;
+
+    for (size_t i = 0; i < first->node->process_count; i++) {
+        const struct process *process = first->node->processes[i];
+
+        if (process->killed_for_memory && process->end - first->end < SLOWEST_END &&
+            process->peak.value > largest->peak.value)
+            largest = process;
+    }
+    return largest;
+}
+
 static struct verdict blame(enum cause cause, const struct process *process)
 {
     return (struct verdict){cause, process, process->node, process->innermost, process->end};
@@ -113,7 +131,7 @@ struct verdict find_verdict(const struct run *run)
         }
     }
     if (victim)
-        return blame(CAUSE_OUT_OF_MEMORY, victim);
+        return blame(CAUSE_OUT_OF_MEMORY, largest_killed_with(victim));
     if (short_of_memory)
         return (struct verdict){CAUSE_OUT_OF_MEMORY, .node = short_of_memory, .time = short_of_memory->oom_time};
     if (!failed)
@@ -156,8 +174,15 @@ static const char *why_unknown(const struct run *run)
     if (run->has_rank_files && run->missing_count > 0)
         return "ranks are missing";
     for (size_t i = 0; i < run->node_count; i++) {
-        if (!run->nodes[i].ended)
-            return "the recording stops before the job does";
+        const struct node *node = &run->nodes[i];
+
+        if (node->ended)
+            continue;
+        /* With memory.oom.group, the kernel kills the recorder too, and nobody is left to read its counters. */
+        if (node->headroom != RECORD_NONE && node->headroom < node->limit / NEAR_LIMIT_DIVISOR &&
+            node->end - node->headroom_time < SLOWEST_END)
+            return "the recording stops at the memory limit, so the job was probably killed with its recorder";
+        return "the recording stops before the job does";
     }
     return "no exit status was to be had";
 }

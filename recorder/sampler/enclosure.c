@@ -176,6 +176,12 @@ void read_enclosure(struct sampler *sampler)
     if (enclosure->must_locate)
         locate_job(sampler);
     pmm_read_node_counters(&enclosure->node_descriptor, &wider->node);
+    for (size_t i = 0; i < sampler->accounts.count; i++) {
+        if (sampler->accounts.accounts[i]->reading.sizes.mapped[OBJECT_HUGETLB] > 0) {
+            wider->node.used_hugetlb = pmm_read_used_hugetlb();
+            break;
+        }
+    }
     bool with_usage = wider->is_own || sampler->now - enclosure->looked_at > LOOK_GAP;
     if (enclosure->cgroup && pmm_read_cgroup_counters(enclosure->cgroup, with_usage, &wider->counters) == PAPI_OK) {
         if (must_look_at_others(sampler))

@@ -88,14 +88,43 @@ static long long count_new_kills(struct sampler *sampler)
     return enclosure->oom_kills - before;
 }
 
+/* A wrapper that is killed with its command never reaps it. */
+static bool is_gone(const struct member *member)
+{
+    return member->is_finished || (member->account.has_ended && member->client->socket < 0);
+}
+
+static bool was_killed(const struct member *member)
+{
+    return member->wait_status >= 0 && WIFSIGNALED(member->wait_status) && WTERMSIG(member->wait_status) == SIGKILL;
+}
+
+/* Slurm kills a job that it finds over its request, and no counter shows that. */
+static void log_kills_by_polling(struct sampler *sampler)
+{
+    bool is_awaited = false;
+
+    for (size_t i = 0; i < sampler->accounts.count; i++) {
+        struct member *member = member_at(sampler, i);
+
+        if (sampler->was_over_request && is_gone(member) && !member->was_victim && was_killed(member)) {
+            member->was_victim = true;
+            log_record(&member->client->log, &(struct record){RECORD_OOM, .process = member->number});
+        }
+        is_awaited |= member->account.has_ended && !is_gone(member);
+    }
+    if (!is_awaited)
+        sampler->was_over_request = sampler->limit.polled == 1 && sampler->limit.headroom == 0;
+}
+
 /* The kernel kills the largest. Where the status is not to be had, that must do. */
 static bool may_be_victim(const struct sampler *sampler, const struct member *member)
 {
-    if (!member->is_finished || member->was_victim || member->end_time < sampler->kills_after ||
+    if (!is_gone(member) || member->was_victim || member->end_time < sampler->kills_after ||
         member->end_time > sampler->kills_noticed_at + TIME_TO_DIE)
         return false;
     if (member->wait_status >= 0)
-        return WIFSIGNALED(member->wait_status) && WTERMSIG(member->wait_status) == SIGKILL;
+        return was_killed(member);
     return sampler->job_was_most_of_cgroup && 2 * member->logged_peak >= sampler->largest_before;
 }
 
@@ -128,7 +157,7 @@ static void find_victims(struct sampler *sampler, bool is_last)
             struct member *member = member_at(sampler, i);
 
             victim = may_be_victim(sampler, member) && is_likelier_victim(member, victim) ? member : victim;
-            is_awaited |= member->account.has_ended && !member->is_finished;
+            is_awaited |= member->account.has_ended && !is_gone(member);
             has_status_of_kill |= member->wait_status > 0 && WIFEXITED(member->wait_status) &&
                                   WEXITSTATUS(member->wait_status) == 128 + SIGKILL;
         }
@@ -151,6 +180,7 @@ void watch_for_oom_kills(struct sampler *sampler, long long tick_before, bool is
     const struct accounts *job = &sampler->accounts;
     long long kills = count_new_kills(sampler);
 
+    log_kills_by_polling(sampler);
     if (kills > 0) {
         sampler->kills_after = sampler->unexplained_kills > 0 ? sampler->kills_after : tick_before;
         sampler->kills_noticed_at = sampler->now;

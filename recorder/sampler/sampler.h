@@ -106,6 +106,7 @@ struct sampler {
     long long kills_noticed_at;
     long long largest_before;
     bool cgroup_was_own;
+    bool was_over_request;
     bool job_was_most_of_cgroup;
 };
 

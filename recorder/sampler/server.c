@@ -24,6 +24,8 @@ enum {
     CHECK_GAP = 1000
 };
 
+enum { FREE_PROBES = 3 };
+
 struct server {
     struct sampler sampler;
     int listener;
@@ -32,6 +34,8 @@ struct server {
     struct sampler_news result; /* holds the ranks so far */
     bool has_had_failure;
     long long next_probe;
+    unsigned probes_in_vain; /* that led to a tick, since the peak last rose */
+    long long peak_at_probe;
 };
 
 static void watch_descriptor(const struct server *server, int descriptor)
@@ -283,7 +287,15 @@ static bool is_time_for_tick(struct server *server)
     if (now < server->next_probe)
         return false;
     server->next_probe = now + sampler->pace.interval;
-    return now >= earliest_tick(&sampler->pace) && wider_counters_moved(sampler);
+    if (sampler->accounts.peak > server->peak_at_probe + tolerance(&sampler->accounts)) {
+        server->peak_at_probe = sampler->accounts.peak;
+        server->probes_in_vain = 0;
+    }
+    /* A few slow ticks must not blind us to growth. The budget holds once that has proved to be a neighbour's. */
+    bool is_due =
+        (server->probes_in_vain < FREE_PROBES || now >= earliest_tick(&sampler->pace)) && wider_counters_moved(sampler);
+    server->probes_in_vain += is_due && server->probes_in_vain < FREE_PROBES;
+    return is_due;
 }
 
 void run_sampler(int first, int listener)

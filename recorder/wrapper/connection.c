@@ -26,7 +26,7 @@ static struct connection start_sampler(int listener)
     pid_t sampler = fork();
     if (sampler == 0) {
         setsid();
-        prctl(PR_SET_NAME, "papimem sampler");
+        prctl(PR_SET_NAME, "papimem-sampler");
         close_all_but((const int[]){ends[1], listener}, 2, STDERR_FILENO + 1);
         run_sampler(ends[1], listener);
     }

@@ -40,8 +40,8 @@ static _Noreturn void be_sentinel(int signals, int line, char **argv)
     pid_t wrapper = getppid();
     pid_t stopped_command = 0;
 
-    /* What is sent to papi_mem_run by name is meant for the command. */
-    prctl(PR_SET_NAME, "signal sentinel");
+    /* What is sent to papi_mem_run by name is meant for the command. Slurm overlooks a name with a space. */
+    prctl(PR_SET_NAME, "signal-sentinel");
     for (char **word = argv; *word; word++)
         memset(*word, 0, strlen(*word));
     close_all_but((const int[]){signals, line}, 2, STDERR_FILENO + 1);

@@ -120,6 +120,8 @@ static void summarize(const struct recording_result *result)
     /* The other ranks may be about to be killed, but have not died of anything yet. */
     for (size_t i = 0; is_loaded && result->has_answer && i < run.node_count; i++)
         run.nodes[i].ended = true;
+    if (is_loaded && result->place.rank >= 0)
+        run.complete = run.nodes->complete;
     if (is_loaded)
         print_summary(stderr, "papi_mem_run: ", &run);
     if (result->has_answer && answer->left_running > 0)

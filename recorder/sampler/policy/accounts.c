@@ -89,6 +89,11 @@ static void compare_with_wider(struct accounts *job)
     if (wider->counters.anonymous < 0) {
         job->wider_movement = job->unproven;
     } else if (wider->is_own) {
+        const struct object_reading *objects = &job->objects[OBJECT_SHARED];
+        long long resident_shared = wider->counters.shared - job->others_shared;
+
+        /* The swapped part of a shared object is counted with the object. */
+        risen -= lesser(wider->counters.swapped, positive(objects->measured + objects->seen - resident_shared));
         job->unaccounted = lesser(positive(risen), most_unaccounted);
         job->unproven = lesser(positive(job->unproven - job->unaccounted),
                                job->unproven_at_epoch + positive(risen) - job->unaccounted);

@@ -73,6 +73,8 @@ static void update_objects(struct accounts *job, enum object_class type)
     if (type == OBJECT_HUGETLB)
         account->at_most = lesser(account->at_most + sums.after_forks,
                                   objects->measured + objects->untied + sums.sum + account->hidden);
+    if (type == OBJECT_HUGETLB && job->wider.node.used_hugetlb > 0)
+        account->at_most = lesser(account->at_most, job->wider.node.used_hugetlb);
     account->at_most = greater(account->at_most, account->held);
     account->measured = objects->measured;
 }

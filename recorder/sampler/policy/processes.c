@@ -109,20 +109,21 @@ static long long take_known(long long *known, long long change)
     return positive(change) - taken;
 }
 
-/* Children that began and ended between two ticks show only in their parent's totals. */
-static void update_children(struct accounts *job, struct account *account)
+/* Children that began and ended between two ticks show only in their parent's totals. True if there were any. */
+static bool update_children(struct accounts *job, struct account *account)
 {
     long long faults =
         take_known(&account->known_child_faults, account->reading.child_faults - account->counted.child_faults);
     long long faulted = faulted_bytes(job, faults);
 
     if (faults == 0)
-        return;
+        return false;
     job->interval.hidden += faulted;
     job->classes[OBJECT_SHARED].hidden += faulted;
     job->highest_of_ended = greater(job->highest_of_ended, faulted + resident_size(&account->counted.sizes));
     job->highest_unseen = greater(job->highest_unseen, faulted);
     job->is_moving = true;
+    return true;
 }
 
 /* Nothing tells where writes went. Those of a process that surveys find writing, but never with a file in memory open,
@@ -244,7 +245,9 @@ static void update_account(struct accounts *job, struct account *account)
     long long faults = positive(account->reading.faults - account->counted.faults);
     bool has_reaped = account->reading.child_faults != account->counted.child_faults;
 
-    update_children(job, account);
+    /* What it wrote to or freed while they lived, they kept a copy of. */
+    if (update_children(job, account))
+        job->interval.hidden += lesser(faulted_bytes(job, faults), account->reading.sizes.high_water_mark);
     update_traffic(job, account, has_reaped);
     job->is_moving |= faults > 0;
     if (account->has_ended) {

@@ -182,12 +182,13 @@ int pmm_read_cgroup_counters(const struct cgroup_watch *watch, bool with_usage, 
     enum { STACKS, TABLES, PER_CPU, SOCKETS, VMALLOC, SLAB, PARTS };
     long long parts[PARTS] = {0};
     long long swapped = 0;
+    long long swap_cache = 0;
     const struct keyed first[] = {
         {"total_rss ", &counters->anonymous}, {"total_shmem ", &counters->shared}, {"total_swap ", &swapped}};
-    const struct keyed second[] = {{"anon ", &counters->anonymous}, {"kernel_stack ", &parts[STACKS]},
-                                   {"pagetables ", &parts[TABLES]}, {"percpu ", &parts[PER_CPU]},
-                                   {"sock ", &parts[SOCKETS]},      {"vmalloc ", &parts[VMALLOC]},
-                                   {"shmem ", &counters->shared},   {"slab_unreclaimable ", &parts[SLAB]}};
+    const struct keyed second[] = {
+        {"anon ", &counters->anonymous}, {"kernel_stack ", &parts[STACKS]}, {"pagetables ", &parts[TABLES]},
+        {"percpu ", &parts[PER_CPU]},    {"sock ", &parts[SOCKETS]},        {"vmalloc ", &parts[VMALLOC]},
+        {"shmem ", &counters->shared},   {"swapcached ", &swap_cache},      {"slab_unreclaimable ", &parts[SLAB]}};
 
     *counters = (struct cgroup_counters){PAPIMEM_UNKNOWN, PAPIMEM_UNKNOWN, .peak = PAPIMEM_UNKNOWN};
     int result = watch->version == 1 ? pmm_read_keyed(watch->files[STAT], 1, first, COUNT(first))
@@ -201,7 +202,10 @@ int pmm_read_cgroup_counters(const struct cgroup_watch *watch, bool with_usage, 
         counters->droppable =
             counters->usage - counters->anonymous - counters->shared - counters->kernel - parts[TABLES];
     }
-    counters->anonymous += read_number(watch->files[SWAP], swapped);
+    /* A page in the swap cache is in memory as well. */
+    counters->swapped = read_number(watch->files[SWAP], swapped) - swap_cache;
+    counters->swapped = counters->swapped > 0 ? counters->swapped : 0;
+    counters->anonymous += counters->swapped;
     return PAPI_OK;
 }
 
@@ -222,6 +226,30 @@ static void visit_subtree(const char *path, int depth, folder_visitor_t visit, v
     }
     if (folder)
         closedir(folder);
+}
+
+static void add_used_hugetlb(const char *folder, void *context)
+{
+    long long *sum = context;
+    const char *size = strrchr(folder, '-');
+    uint64_t kibibytes;
+    long long pages = 0;
+    long long unused = 0;
+
+    size = size ? size + 1 : "";
+    if (!scan_number(&size, 10, &kibibytes))
+        return;
+    pmm_read_keyed_file(folder, "nr_hugepages", 1, &(struct keyed){"", &pages}, 1);
+    pmm_read_keyed_file(folder, "free_hugepages", 1, &(struct keyed){"", &unused}, 1);
+    *sum += (pages - unused) * (long long)kibibytes * 1024;
+}
+
+long long pmm_read_used_hugetlb(void)
+{
+    long long used = 0;
+
+    visit_subtree("/sys/kernel/mm/hugepages", 0, add_used_hugetlb, &used);
+    return used > 0 ? used : PAPIMEM_UNKNOWN;
 }
 
 struct pid_listing {
