@@ -47,3 +47,8 @@ struct rusage run_without(int stream, const char *const *words)
     require(child > 0 && wait4(child, &status, 0, &usage) == child && status == 0);
     return usage;
 }
+
+double cpu_seconds(struct rusage usage)
+{
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) + (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
+}

@@ -15,4 +15,6 @@ const char *utility(const char *name);
 /* Runs a command to its end with one of its streams discarded. */
 struct rusage run_without(int stream, const char *const *words);
 
+double cpu_seconds(struct rusage usage);
+
 #endif

@@ -83,12 +83,6 @@ static void write_run(const char *folder, long ranks, long samples, long long in
     }
 }
 
-static double cpu_seconds(struct rusage usage)
-{
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-}
-
 static void time_report(long ranks, long samples, bool lasts_a_day)
 {
     const char *folder = scratch_folder();
