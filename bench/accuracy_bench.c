@@ -102,14 +102,17 @@ int main(void)
     for (int seed = 1; seed <= JOBS; seed++) {
         double truth = number_from("\"$BIN\"papi_mem_run -o $SEED \"$MIXTURE\" seed $SEED 400 2>/dev/null", seed);
 
-        add_result(&scores[0], number_from("\"$BIN\"papi_mem_report --json $SEED | jq .nodes[0].peak_bytes", seed) / MIB, truth);
-        add_result(&scores[1], number_from("env time -f %M \"$MIXTURE\" seed $SEED 400 2>&1 >/dev/null", seed) / 1024, truth);
+        add_result(&scores[0],
+                   number_from("\"$BIN\"papi_mem_report --json $SEED | jq .nodes[0].peak_bytes", seed) / MIB, truth);
+        add_result(&scores[1], number_from("env time -f %M \"$MIXTURE\" seed $SEED 400 2>&1 >/dev/null", seed) / 1024,
+                   truth);
         add_result(&scores[2], polled_peak(seed, &poller_share), truth);
     }
     kill(neighbour, SIGTERM);
     waitpid(neighbour, NULL, 0);
     for (size_t i = 0; i < sizeof scores / sizeof *scores; i++)
-        printf("peak by %s: right in %d of %d jobs, at worst %.1f%% off\n", scores[i].tool, scores[i].right, JOBS, 100 * scores[i].worst);
+        printf("peak by %s: right in %d of %d jobs, at worst %.1f%% off\n", scores[i].tool, scores[i].right, JOBS,
+               100 * scores[i].worst);
     printf("    the poller takes %.2f%% of a core\n", 100 * poller_share);
     return 0;
 }

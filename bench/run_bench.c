@@ -109,7 +109,8 @@ static void print_cost(const char *program, size_t number)
     int report[2];
 
     require(pipe(report) == 0 && dup2(report[1], REPORT) == REPORT);
-    double of_all = cpu_seconds(run_without(STDERR_FILENO, RECORDED(program, (const char[]){(char)('0' + number), '\0'})));
+    double of_all =
+        cpu_seconds(run_without(STDERR_FILENO, RECORDED(program, (const char[]){(char)('0' + number), '\0'})));
     double alone = now() - began;
     require(read(report[0], &of_job, sizeof of_job) == sizeof of_job);
     print_row(jobs[number].title, alone + of_all - of_job, "alone", alone);

@@ -12,7 +12,7 @@
 
 enum { INDEX_SIZE = 2 * MARKED_REGIONS, SLIGHT_DIVISOR = 100, SLIGHT_BYTES = 1 << 20, SMALLEST_PAGE = 4096 };
 
-struct moment {
+struct mark_moment {
     long long time;
     struct level level;
 };
@@ -24,7 +24,7 @@ static uint16_t by_name[INDEX_SIZE]; /* a region's number plus 1 */
 static size_t open_regions;
 
 /* The last rise of the high-water mark that was more than slight, and the faults of the thread that is credited. */
-static struct rise {
+static struct credited_rise {
     long long time;
     long long from;
     long long to;
@@ -41,7 +41,7 @@ static void start_marks(void)
         return;
     memset(by_name, 0, sizeof by_name);
     open_regions = 0;
-    rise = (struct rise){0};
+    rise = (struct credited_rise){0};
     getrusage(RUSAGE_CHILDREN, &children);
     marks = memory;
     marks->process = (struct marked_process){.rise_region = NO_MARK,
@@ -108,7 +108,7 @@ static void raise_to(int64_t *figure, int64_t value)
         *figure = value;
 }
 
-static void enter(int32_t number, const struct moment *now, bool is_inherited)
+static void enter(int32_t number, const struct mark_moment *now, bool is_inherited)
 {
     struct marked_slot *slot = &marks->slots[number];
     struct marked_region *region = &slot->region;
@@ -126,7 +126,7 @@ static void enter(int32_t number, const struct moment *now, bool is_inherited)
     slot->version++;
 }
 
-static void leave(int32_t number, const struct moment *now)
+static void leave(int32_t number, const struct mark_moment *now)
 {
     struct marked_slot *slot = &marks->slots[number];
     struct marked_region *region = &slot->region;
@@ -177,14 +177,14 @@ static void show_thread(struct marking_thread *thread)
 
 /* The first thread to see a rise may have been idle. If its page faults do not explain the rise, a thread that was in
  * a region meanwhile and has more of them takes it over. */
-static void credit_rise(struct marking_thread *thread, const struct moment *now)
+static void credit_rise(struct marking_thread *thread, const struct mark_moment *now)
 {
     struct marked_process *process = &marks->process;
     long long mark = now->level.high_water_mark;
     long long faults = now->level.thread_faults - thread->last_faults;
 
     if (mark - rise.to > SLIGHT_BYTES && mark - rise.to > rise.to / SLIGHT_DIVISOR) {
-        rise = (struct rise){now->time, process->high_water_mark, mark, faults};
+        rise = (struct credited_rise){now->time, process->high_water_mark, mark, faults};
         process->rise_region = thread->innermost == NO_MARK ? process->innermost : thread->innermost;
     } else if (thread->innermost != NO_MARK && thread->last_time < rise.time && faults > rise.faults &&
                !process->rise_is_sure) {
@@ -199,10 +199,10 @@ static void credit_rise(struct marking_thread *thread, const struct moment *now)
     thread->last_faults = now->level.thread_faults;
 }
 
-static struct moment begin_writing(struct marking_thread *thread, struct level level)
+static struct mark_moment begin_writing(struct marking_thread *thread, struct level level)
 {
     pmm_lock(&lock);
-    struct moment now = {pmm_nanoseconds(CLOCK_MONOTONIC), level};
+    struct mark_moment now = {pmm_nanoseconds(CLOCK_MONOTONIC), level};
     marks->version++;
     if (!thread->has_marked)
         show_thread(thread);
@@ -224,7 +224,7 @@ int32_t pmm_mark_begin(struct marking_thread *thread, const char *name, struct l
 {
     if (!pmm_marks_wanted())
         return NO_MARK;
-    struct moment now = begin_writing(thread, level);
+    struct mark_moment now = begin_writing(thread, level);
     int32_t region = region_named(name);
     enter(region, &now, is_inherited);
     end_writing(thread, region);
@@ -235,7 +235,7 @@ void pmm_mark_end(struct marking_thread *thread, int32_t region, int32_t outer, 
 {
     if (region == NO_MARK || !pmm_marks_wanted())
         return;
-    struct moment now = begin_writing(thread, level);
+    struct mark_moment now = begin_writing(thread, level);
     leave(region, &now);
     end_writing(thread, outer);
 }

@@ -10,35 +10,35 @@
 
 enum { BUCKET_BITS = 12, FIRST_RECORDS = 1024, MORE_RECORDS = 8192 };
 
-struct record {
+struct placed_block {
     void *block;
     size_t size;
-    struct record *_Atomic next;
+    struct placed_block *_Atomic next;
 };
 
 static struct lock lock;
-static struct record *_Atomic buckets[1 << BUCKET_BITS];
-static struct record *_Atomic spare;
+static struct placed_block *_Atomic buckets[1 << BUCKET_BITS];
+static struct placed_block *_Atomic spare;
 
 /* The first records need no mapping, which might land in the very gap that the caller wants next. */
-static struct record first_records[FIRST_RECORDS];
-static struct record *fresh = first_records;
+static struct placed_block first_records[FIRST_RECORDS];
+static struct placed_block *fresh = first_records;
 static atomic_size_t fresh_count = FIRST_RECORDS;
 
-static struct record *_Atomic *bucket_of(const void *block)
+static struct placed_block *_Atomic *bucket_of(const void *block)
 {
     return &buckets[(uint64_t)(uintptr_t)block * 0x9e3779b97f4a7c15U >> (64 - BUCKET_BITS)];
 }
 
-static void push(struct record *_Atomic *list, struct record *record)
+static void push(struct placed_block *_Atomic *list, struct placed_block *record)
 {
     record->next = *list;
     *list = record;
 }
 
-static struct record *new_record(void)
+static struct placed_block *new_record(void)
 {
-    struct record *record = spare;
+    struct placed_block *record = spare;
 
     if (record) {
         spare = record->next;
@@ -57,7 +57,7 @@ static struct record *new_record(void)
 static bool enrol(void *block, size_t size)
 {
     pmm_lock(&lock);
-    struct record *record = new_record();
+    struct placed_block *record = new_record();
     if (record) {
         record->block = block;
         record->size = size;
@@ -70,13 +70,13 @@ static bool enrol(void *block, size_t size)
 /* The block's size, or 0 if it is not in the register. */
 static size_t strike(const void *block)
 {
-    struct record *_Atomic *link = bucket_of(block);
+    struct placed_block *_Atomic *link = bucket_of(block);
     size_t size = 0;
 
     pmm_lock(&lock);
     while (*link && (*link)->block != block)
         link = &(*link)->next;
-    struct record *record = *link;
+    struct placed_block *record = *link;
     if (record) {
         size = record->size;
         *link = record->next;

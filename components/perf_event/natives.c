@@ -12,7 +12,7 @@
 enum { PMU_IDS = 2048, NO_MASK = -1, BUCKETS = 1024 };
 
 /* Where enumeration goes on from. */
-struct place {
+struct native_place {
     int index; /* libpfm4's, of the event without masks or modifiers */
     int mask;  /* which of that event's attributes */
     bool enumerated;
@@ -22,7 +22,7 @@ struct native {
     char *name;
     int next; /* in its bucket */
     const char *description;
-    struct place place;
+    struct native_place place;
 };
 
 static struct lock lock;
@@ -74,7 +74,7 @@ static int known_number(const char *name)
 }
 
 /* Asked by name, libpfm4 places an alias at the event that it stands for, so the place that enumeration gives wins. */
-static int number_native(const char *name, const char *description, struct place place, int *event)
+static int number_native(const char *name, const char *description, struct native_place place, int *event)
 {
     int number = known_number(name);
 
@@ -138,7 +138,7 @@ static struct outcome find(const char *name, int *event)
         return found;
     if (pfm.get_event_info(index, LIBPFM_OS_PERF_EVENT_EXT, &info) != 0)
         return outcome(PAPI_ENOEVNT, NULL);
-    return outcome(number_native(name, info.desc, (struct place){index, NO_MASK, false}, event), NULL);
+    return outcome(number_native(name, info.desc, (struct native_place){index, NO_MASK, false}, event), NULL);
 }
 
 /* Steps `pmu` to the first PMU after it that is present and counts for a thread. Begin with an id of 0. */
@@ -173,7 +173,7 @@ static int step_to_mask(int index, int mask, int *event)
         if (pfm.get_event_attr_info(index, mask, LIBPFM_OS_PERF_EVENT_EXT, &attribute) == 0 &&
             attribute.type == LIBPFM_ATTR_UMASK) {
             snprintf(name, sizeof name, "%s::%s:%s", pmu.name, info.name, attribute.name);
-            return number_native(name, attribute.desc, (struct place){index, mask, true}, event);
+            return number_native(name, attribute.desc, (struct native_place){index, mask, true}, event);
         }
     }
     return PAPI_ENOEVNT;
@@ -192,7 +192,7 @@ static int step_to_event(int index, int *event)
     if (index < 0 || !look_up(index, &info, &pmu))
         return PAPI_ENOEVNT;
     snprintf(name, sizeof name, "%s::%s", pmu.name, info.name);
-    return number_native(name, info.desc, (struct place){index, NO_MASK, true}, event);
+    return number_native(name, info.desc, (struct native_place){index, NO_MASK, true}, event);
 }
 
 static int step_from(int *event, enum event_step step)
@@ -201,7 +201,7 @@ static int step_from(int *event, enum event_step step)
         return pmm_load_libpfm(&pfm).code == PAPI_OK ? step_to_event(-1, event) : PAPI_ENOEVNT;
     if (!exists(*event))
         return PAPI_ENOEVNT;
-    const struct place *from = &natives[*event].place;
+    const struct native_place *from = &natives[*event].place;
     return step == NEXT_EVENT ? step_to_event(from->index, event) : step_to_mask(from->index, from->mask, event);
 }
 

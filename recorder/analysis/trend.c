@@ -10,7 +10,7 @@ enum { SHORTEST_GROWTH = 2 * SECOND, LEAST_RISE = 4 << 20, LEAST_RISE_PERCENT = 
 
 typedef struct point (*extreme_finder)(const struct series *series, struct span span);
 
-struct line {
+struct fitted_line {
     double slope; /* bytes a microsecond */
     double error; /* the furthest that a point lies off it, in bytes */
 };
@@ -84,12 +84,12 @@ static struct span without_teardown(const struct series *series, struct span lif
 }
 
 /* By least squares. */
-static struct line fit_line(const struct point *points, int count)
+static struct fitted_line fit_line(const struct point *points, int count)
 {
     double mean_time = 0;
     double mean_value = 0;
     double spread = 0;
-    struct line line = {0};
+    struct fitted_line line = {0};
 
     for (int i = 0; i < count; i++) {
         mean_time += (double)points[i].time / count;
@@ -175,7 +175,7 @@ static double try_growth(const struct series *series, struct span life, struct w
 
     for (int i = 0; i < windows.count; i++)
         points[i] = windows.extreme(series, part_of(span, i, i + 1, windows.count));
-    struct line line = fit_line(points, windows.count);
+    struct fitted_line line = fit_line(points, windows.count);
     double rise = line.slope * (double)(span.end - span.begin);
     bool has_slowed = before.begin >= life.begin &&
                       line.slope < 0.8 * fit_line((struct point[]){windows.extreme(series, before), *points}, 2).slope;

@@ -19,7 +19,7 @@ static int by_pid(const void *left, const void *right)
     return COMPARE(*(const pid_t *)left, *(const pid_t *)right);
 }
 
-static bool is_undecided(const struct discovery *discovery, pid_t pid)
+static bool is_undecided(const struct process_finder *discovery, pid_t pid)
 {
     for (size_t i = 0; i < discovery->undecided_count; i++) {
         if (discovery->undecided[i].pid == pid)
@@ -30,7 +30,7 @@ static bool is_undecided(const struct discovery *discovery, pid_t pid)
 
 static struct client *find_client(struct sampler *sampler, pid_t pid, const struct process_state *state)
 {
-    const struct member *parent = find_member(sampler, state->parent);
+    const struct job_process *parent = find_member(sampler, state->parent);
 
     if (parent)
         return parent->client;
@@ -84,7 +84,7 @@ static bool decide(struct sampler *sampler, struct candidate candidate, bool wit
 
 static void consider(struct sampler *sampler, struct candidate candidate, bool with_zombies)
 {
-    struct discovery *discovery = &sampler->discovery;
+    struct process_finder *discovery = &sampler->discovery;
 
     if (!decide(sampler, candidate, with_zombies) && sampler->now - candidate.found_at < LONGEST_UNDECIDED)
         APPEND(discovery->undecided, discovery->undecided_count, candidate);
@@ -92,7 +92,7 @@ static void consider(struct sampler *sampler, struct candidate candidate, bool w
 
 static void add_listed(pid_t pid, void *context)
 {
-    struct discovery *listing = context;
+    struct process_finder *listing = context;
 
     APPEND(listing->listed, listing->listed_count, pid);
 }
@@ -100,8 +100,8 @@ static void add_listed(pid_t pid, void *context)
 /* After the pids have wrapped round, a child can come before its parent, so what was not decided is tried again. */
 static void list_all(struct sampler *sampler)
 {
-    struct discovery *discovery = &sampler->discovery;
-    struct discovery listing = {0};
+    struct process_finder *discovery = &sampler->discovery;
+    struct process_finder listing = {0};
 
     pmm_list_processes(add_listed, &listing);
     for (size_t members = SIZE_MAX; members != sampler->accounts.count;) {
@@ -121,7 +121,7 @@ static void list_all(struct sampler *sampler)
 
 static void try_pids(struct sampler *sampler, pid_t newest)
 {
-    struct discovery *discovery = &sampler->discovery;
+    struct process_finder *discovery = &sampler->discovery;
 
     discovery->listed_count = 0;
     for (pid_t pid = discovery->newest_pid + 1; pid <= newest; pid++) {
@@ -137,7 +137,7 @@ static void try_pids(struct sampler *sampler, pid_t newest)
 
 void discover_processes(struct sampler *sampler)
 {
-    struct discovery *discovery = &sampler->discovery;
+    struct process_finder *discovery = &sampler->discovery;
     struct candidate *undecided = discovery->undecided;
     size_t count = discovery->undecided_count;
     pid_t newest = pmm_newest_pid(&discovery->newest_pid_descriptor);
@@ -166,13 +166,13 @@ void discover_processes(struct sampler *sampler)
     }
 }
 
-void free_discovery(struct discovery *discovery)
+void free_discovery(struct process_finder *discovery)
 {
     free(discovery->undecided);
     free(discovery->listed);
 }
 
-static struct member *add_first(struct sampler *sampler, struct client *client, pid_t pid)
+static struct job_process *add_first(struct sampler *sampler, struct client *client, pid_t pid)
 {
     struct process_watch watch = pmm_watch_process(pid, false);
     struct process_state state;

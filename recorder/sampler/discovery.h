@@ -21,7 +21,7 @@ struct job_source {
 extern const struct job_source job_sources[];
 
 /* Start it as {-1}. */
-struct discovery {
+struct process_finder {
     int newest_pid_descriptor;
     pid_t newest_pid;
     struct candidate {
@@ -35,6 +35,6 @@ struct discovery {
 };
 
 void discover_processes(struct sampler *sampler);
-void free_discovery(struct discovery *discovery);
+void free_discovery(struct process_finder *discovery);
 
 #endif

@@ -42,7 +42,7 @@ static size_t common_length(const char *path, size_t length, const char *other)
     return same;
 }
 
-void locate_member(struct sampler *sampler, struct member *member)
+void locate_member(struct sampler *sampler, struct job_process *member)
 {
     char *path = pmm_read_cgroup_path(member->watch.pid);
     const char *enclosing = sampler->enclosure.path;
@@ -61,11 +61,11 @@ void locate_member(struct sampler *sampler, struct member *member)
 
 static void locate_job(struct sampler *sampler)
 {
-    const struct member *first = NULL;
+    const struct job_process *first = NULL;
     size_t length = 0;
 
     for (size_t i = 0; i < sampler->accounts.count; i++) {
-        const struct member *member = member_at(sampler, i);
+        const struct job_process *member = member_at(sampler, i);
 
         if (!member->cgroup_path || member->account.has_ended)
             continue;

@@ -8,7 +8,7 @@
 #include "recorder/sampler/policy/accounts.h"
 
 struct sampler;
-struct member;
+struct job_process;
 
 /* Start it as {-1}. */
 struct enclosure {
@@ -32,7 +32,7 @@ struct enclosure {
 /* Before the job starts, it is in the cgroup of the sampler. */
 void begin_enclosure(struct sampler *sampler);
 /* Call it for a process that may have moved: one that is new, has a new image, or has grown much. */
-void locate_member(struct sampler *sampler, struct member *member);
+void locate_member(struct sampler *sampler, struct job_process *member);
 /* Sets the policy's wider reading. */
 void read_enclosure(struct sampler *sampler);
 void end_enclosure(struct enclosure *enclosure);

@@ -28,7 +28,7 @@ static void apply_request(struct sampler *sampler)
 
 static bool read_limit(struct sampler *sampler)
 {
-    const struct member *largest = largest_member(sampler);
+    const struct job_process *largest = largest_member(sampler);
     papimem_limit_t limit;
 
     if (!largest || papimem_get_limit(largest->watch.pid, &limit) != PAPI_OK) {
@@ -89,12 +89,12 @@ static long long count_new_kills(struct sampler *sampler)
 }
 
 /* A wrapper that is killed with its command never reaps it. */
-static bool is_gone(const struct member *member)
+static bool is_gone(const struct job_process *member)
 {
     return member->is_finished || (member->account.has_ended && member->client->socket < 0);
 }
 
-static bool was_killed(const struct member *member)
+static bool was_killed(const struct job_process *member)
 {
     return member->wait_status >= 0 && WIFSIGNALED(member->wait_status) && WTERMSIG(member->wait_status) == SIGKILL;
 }
@@ -105,7 +105,7 @@ static void log_kills_by_polling(struct sampler *sampler)
     bool is_awaited = false;
 
     for (size_t i = 0; i < sampler->accounts.count; i++) {
-        struct member *member = member_at(sampler, i);
+        struct job_process *member = member_at(sampler, i);
 
         if (sampler->was_over_request && is_gone(member) && !member->was_victim && was_killed(member)) {
             member->was_victim = true;
@@ -118,7 +118,7 @@ static void log_kills_by_polling(struct sampler *sampler)
 }
 
 /* The kernel kills the largest. Where the status is not to be had, that must do. */
-static bool may_be_victim(const struct sampler *sampler, const struct member *member)
+static bool may_be_victim(const struct sampler *sampler, const struct job_process *member)
 {
     if (!is_gone(member) || member->was_victim || member->end_time < sampler->kills_after ||
         member->end_time > sampler->kills_noticed_at + TIME_TO_DIE)
@@ -128,7 +128,7 @@ static bool may_be_victim(const struct sampler *sampler, const struct member *me
     return sampler->job_was_most_of_cgroup && 2 * member->logged_peak >= sampler->largest_before;
 }
 
-static bool is_likelier_victim(const struct member *member, const struct member *other)
+static bool is_likelier_victim(const struct job_process *member, const struct job_process *other)
 {
     if (!other || (member->wait_status >= 0) != (other->wait_status >= 0))
         return !other || member->wait_status >= 0;
@@ -151,10 +151,10 @@ static void find_victims(struct sampler *sampler, bool is_last)
     bool has_status_of_kill = false;
 
     while (sampler->unexplained_kills > 0) {
-        struct member *victim = NULL;
+        struct job_process *victim = NULL;
 
         for (size_t i = 0; i < sampler->accounts.count; i++) {
-            struct member *member = member_at(sampler, i);
+            struct job_process *member = member_at(sampler, i);
 
             victim = may_be_victim(sampler, member) && is_likelier_victim(member, victim) ? member : victim;
             is_awaited |= member->account.has_ended && !is_gone(member);
@@ -191,7 +191,7 @@ void watch_for_oom_kills(struct sampler *sampler, long long tick_before, bool is
         find_victims(sampler, is_last);
         return;
     }
-    const struct member *largest = largest_member(sampler);
+    const struct job_process *largest = largest_member(sampler);
     sampler->largest_before = largest ? largest->state.resident : 0;
     sampler->cgroup_was_own = job->wider.is_own;
     sampler->job_was_most_of_cgroup = job->wider.is_own || 4 * job->held >= job->wider.counters.anonymous;

@@ -19,19 +19,19 @@ static int by_pid(const void *left, const void *right)
     return COMPARE(((const struct process_watch *)left)->pid, ((const struct process_watch *)right)->pid);
 }
 
-struct member *find_member(const struct sampler *sampler, pid_t pid)
+struct job_process *find_member(const struct sampler *sampler, pid_t pid)
 {
     char **found = tfind(&(struct process_watch){.pid = pid}, &sampler->members_by_pid, by_pid);
 
-    return found ? (struct member *)(void *)(*found - offsetof(struct member, watch)) : NULL;
+    return found ? (struct job_process *)(void *)(*found - offsetof(struct job_process, watch)) : NULL;
 }
 
-struct member *largest_member(const struct sampler *sampler)
+struct job_process *largest_member(const struct sampler *sampler)
 {
-    struct member *largest = NULL;
+    struct job_process *largest = NULL;
 
     for (size_t i = 0; i < sampler->accounts.count; i++) {
-        struct member *member = member_at(sampler, i);
+        struct job_process *member = member_at(sampler, i);
 
         if (!member->account.has_ended && (!largest || member->state.resident > largest->state.resident))
             largest = member;
@@ -39,10 +39,11 @@ struct member *largest_member(const struct sampler *sampler)
     return largest;
 }
 
-struct member *add_member(struct sampler *sampler, struct client *client, pid_t pid, const struct process_state *state)
+struct job_process *add_member(struct sampler *sampler, struct client *client, pid_t pid,
+                               const struct process_state *state)
 {
-    struct member *member = cli_allocated(calloc(1, sizeof *member));
-    struct member *parent = state ? find_member(sampler, state->parent) : NULL;
+    struct job_process *member = cli_allocated(calloc(1, sizeof *member));
+    struct job_process *parent = state ? find_member(sampler, state->parent) : NULL;
 
     member->account.parent = parent ? &parent->account : NULL;
     member->account.is_forked = !state || state->is_forked;
@@ -67,7 +68,7 @@ struct member *add_member(struct sampler *sampler, struct client *client, pid_t 
     return member;
 }
 
-static void take_state(struct member *member, const struct process_state *state)
+static void take_state(struct job_process *member, const struct process_state *state)
 {
     member->account.reading.faults = state->faults;
     member->account.reading.child_faults = state->child_faults;
@@ -78,7 +79,7 @@ static void take_state(struct member *member, const struct process_state *state)
     member->state = *state;
 }
 
-static bool read_state(const struct member *member, struct process_state *state)
+static bool read_state(const struct job_process *member, struct process_state *state)
 {
     if (pmm_read_state(&member->watch, state) != PAPI_OK)
         return false;
@@ -87,7 +88,7 @@ static bool read_state(const struct member *member, struct process_state *state)
 }
 
 /* Its parent may wait for it at any moment, and then only a recent kernel still has its status. */
-void notice_end(struct member *member, long long time)
+void notice_end(struct job_process *member, long long time)
 {
     struct process_state state;
     bool is_there = !member->is_finished && read_state(member, &state);
@@ -103,7 +104,7 @@ void notice_end(struct member *member, long long time)
 }
 
 /* hidepid conceals a process that has made itself undumpable. What we opened before then still reads. */
-static int read_sizes(struct member *member, struct process_sizes *sizes)
+static int read_sizes(struct job_process *member, struct process_sizes *sizes)
 {
     int result = pmm_read_sizes(member->watch.pid, sizes);
 
@@ -126,7 +127,7 @@ static void keep_lower_sizes(struct process_sizes *sizes, const struct process_s
 }
 
 /* The sizes go with a region only if it was the same before and after. */
-static void read_sizes_in_region(struct sampler *sampler, struct member *member, bool keep_lower)
+static void read_sizes_in_region(struct sampler *sampler, struct job_process *member, bool keep_lower)
 {
     struct process_sizes sizes;
     int result = PAPI_OK;
@@ -152,7 +153,7 @@ static void read_sizes_in_region(struct sampler *sampler, struct member *member,
 }
 
 /* The state comes before the sizes. The other way round, what a child inherited could be taken for its new image's. */
-static void read_running(struct sampler *sampler, struct member *member, const struct process_state *state,
+static void read_running(struct sampler *sampler, struct job_process *member, const struct process_state *state,
                          bool keep_lower)
 {
     struct process_state before = member->state;
@@ -182,7 +183,7 @@ static void read_running(struct sampler *sampler, struct member *member, const s
         pmm_read_traffic(&member->watch, &member->account.reading.traffic);
 }
 
-void read_member(struct sampler *sampler, struct member *member, bool keep_lower)
+void read_member(struct sampler *sampler, struct job_process *member, bool keep_lower)
 {
     long long idle_gap =
         IDLE_GAP + IDLE_GAP_PER_PROCESS * (long long)sampler->accounts.count * (4 + member->number % 4) / 4;
@@ -213,7 +214,7 @@ void read_member(struct sampler *sampler, struct member *member, bool keep_lower
 
 void take_wrapper_news(struct sampler *sampler, struct client *client, const struct wrapper_news *news)
 {
-    struct member *member = find_member(sampler, news->pid);
+    struct job_process *member = find_member(sampler, news->pid);
 
     /* An orphan that came and went unseen. */
     member = member ? member : add_member(sampler, client, news->pid, NULL);
@@ -228,7 +229,7 @@ void take_wrapper_news(struct sampler *sampler, struct client *client, const str
     account->exit_peak = news->peak;
 }
 
-static void keep_shared_memory(struct sampler *sampler, struct member *member, const struct shared_memory *shared)
+static void keep_shared_memory(struct sampler *sampler, struct job_process *member, const struct shared_memory *shared)
 {
     APPEND(member->shared, member->shared_count, *shared);
     if (shared->size != sizeof(struct marks)) {
@@ -253,7 +254,7 @@ static bool is_starting(const struct sampler *sampler)
  * never seen, only the pid is known, which does not tell whose it was among several ranks. */
 static bool place_shared_memory(struct sampler *sampler, const struct shared_memory *shared)
 {
-    struct member *member = find_member(sampler, shared->pid);
+    struct job_process *member = find_member(sampler, shared->pid);
 
     if (!member) {
         discover_processes(sampler);
@@ -288,7 +289,7 @@ void take_shared_memory(struct sampler *sampler)
     sampler->unplaced_count = kept;
 }
 
-static void free_member(struct sampler *sampler, struct member *member)
+static void free_member(struct sampler *sampler, struct job_process *member)
 {
     for (size_t i = 0; i < member->shared_count; i++)
         pmm_discard_shared_memory(sampler->inbox, &member->shared[i]);
@@ -304,7 +305,7 @@ static void free_member(struct sampler *sampler, struct member *member)
 
 static bool is_over(const struct account *account)
 {
-    const struct member *member = (const struct member *)account;
+    const struct job_process *member = (const struct job_process *)account;
 
     return member->is_finished || member->client->is_leaving;
 }
@@ -319,7 +320,7 @@ void remove_finished_members(struct sampler *sampler)
             job->accounts[i]->parent = NULL;
     }
     for (size_t i = 0; i < job->count; i++) {
-        struct member *member = member_at(sampler, i);
+        struct job_process *member = member_at(sampler, i);
 
         if (!is_over(&member->account)) {
             job->accounts[kept++] = &member->account;

@@ -21,7 +21,7 @@ static void learn_from_task(struct client *client, const struct process_strings 
     client->knows_ranks = true;
 }
 
-void log_image(struct sampler *sampler, struct member *member, bool is_first)
+void log_image(struct sampler *sampler, struct job_process *member, bool is_first)
 {
     struct client *client = member->client;
     struct process_strings environment = pmm_read_environment(member->watch.pid);
@@ -56,7 +56,7 @@ static bool is_near(long long seen, long long peak)
 }
 
 /* What the process's own marks have seen of a peak tells its region, also those of an earlier image. */
-static long long region_of_peak(struct member *member, long long peak, long long otherwise)
+static long long region_of_peak(struct job_process *member, long long peak, long long otherwise)
 {
     struct marks_view view = view_marks(&member->regions);
 
@@ -68,7 +68,7 @@ static long long region_of_peak(struct member *member, long long peak, long long
                : otherwise;
 }
 
-static void raise_logged_peak(struct member *member, long long peak, long long region)
+static void raise_logged_peak(struct job_process *member, long long peak, long long region)
 {
     if (peak <= member->logged_peak)
         return;
@@ -76,14 +76,14 @@ static void raise_logged_peak(struct member *member, long long peak, long long r
     member->logged_peak_region = region;
 }
 
-static void log_high(struct member *member, long long peak, long long share, long long region)
+static void log_high(struct job_process *member, long long peak, long long share, long long region)
 {
     raise_logged_peak(member, peak, region);
     log_record(&member->client->log, &(struct record){RECORD_HIGH, .process = member->number, .resident = peak,
                                                       .share = share, .region = region});
 }
 
-void log_last_of_marks(struct sampler *sampler, struct member *member)
+void log_last_of_marks(struct sampler *sampler, struct job_process *member)
 {
     struct marks_view view = view_marks(&member->regions);
 
@@ -94,7 +94,7 @@ void log_last_of_marks(struct sampler *sampler, struct member *member)
 }
 
 /* A peak that no sample has shown, or one that a sample shows only after its region has ended. */
-static void log_peak(struct member *member, const struct tick_figures *figures, long long resident)
+static void log_peak(struct job_process *member, const struct tick_figures *figures, long long resident)
 {
     const struct account *account = &member->account;
     long long marked = view_marks(&member->regions).high_water_mark;
@@ -109,7 +109,7 @@ static void log_peak(struct member *member, const struct tick_figures *figures, 
         log_high(member, marked, positive(account->share - positive(resident - marked)), region);
 }
 
-void log_member(struct sampler *sampler, struct member *member, const struct tick_figures *figures)
+void log_member(struct sampler *sampler, struct job_process *member, const struct tick_figures *figures)
 {
     const struct account *account = &member->account;
     const struct record *last = &member->sample;
@@ -141,14 +141,14 @@ void log_member(struct sampler *sampler, struct member *member, const struct tic
                                                sampler->accounts.rules.counter_error, false});
 }
 
-static void log_missed(struct member *member, long long peak, long long region)
+static void log_missed(struct job_process *member, long long peak, long long region)
 {
     log_record(&member->client->log,
                &(struct record){RECORD_MISSED, .resident = peak, .process = member->number, .region = region});
 }
 
 /* The accounting may come a tick after the process's memory was seen to go. */
-static long long own_exit_peak(struct member *member)
+static long long own_exit_peak(struct job_process *member)
 {
     const struct account *account = &member->account;
     bool is_close =
@@ -166,7 +166,7 @@ static long long own_exit_peak(struct member *member)
     return RECORD_NONE;
 }
 
-void log_member_end(struct sampler *sampler, struct member *member)
+void log_member_end(struct sampler *sampler, struct job_process *member)
 {
     struct client *client = member->client;
     const struct marks *marks = member->regions.marks;

@@ -34,7 +34,7 @@ struct client {
 };
 
 /* One process of the job, from when it is found until it has ended. */
-struct member {
+struct job_process {
     struct account account; /* first, so that the policy's list is ours too */
     struct client *client;
     long long number;
@@ -83,7 +83,7 @@ struct sampler {
     void *members_by_pid;
     pid_t ended_pids[ENDED_PIDS_KEPT]; /* a ring */
     size_t ended_count;
-    struct discovery discovery;
+    struct process_finder discovery;
     struct enclosure enclosure;
     struct survey_state survey;
     long long now; /* the time of this tick */
@@ -110,9 +110,9 @@ struct sampler {
     bool job_was_most_of_cgroup;
 };
 
-static inline struct member *member_at(const struct sampler *sampler, size_t index)
+static inline struct job_process *member_at(const struct sampler *sampler, size_t index)
 {
-    return (struct member *)sampler->accounts.accounts[index];
+    return (struct job_process *)sampler->accounts.accounts[index];
 }
 
 static inline long long monotonic_time(void)
@@ -131,22 +131,23 @@ void begin_tick(struct sampler *sampler);
 bool wider_counters_moved(struct sampler *sampler);
 
 /* member.c */
-struct member *find_member(const struct sampler *sampler, pid_t pid);
-struct member *largest_member(const struct sampler *sampler);
+struct job_process *find_member(const struct sampler *sampler, pid_t pid);
+struct job_process *largest_member(const struct sampler *sampler);
 /* `state` is NULL if it has ended, or is hidden. */
-struct member *add_member(struct sampler *sampler, struct client *client, pid_t pid, const struct process_state *state);
+struct job_process *add_member(struct sampler *sampler, struct client *client, pid_t pid,
+                               const struct process_state *state);
 /* With `keep_lower`, a size that has grown since the last reading stays as it was. */
-void read_member(struct sampler *sampler, struct member *member, bool keep_lower);
-void notice_end(struct member *member, long long time);
+void read_member(struct sampler *sampler, struct job_process *member, bool keep_lower);
+void notice_end(struct job_process *member, long long time);
 void take_wrapper_news(struct sampler *sampler, struct client *client, const struct wrapper_news *news);
 void take_shared_memory(struct sampler *sampler);
 void remove_finished_members(struct sampler *sampler);
 
 /* member_log.c */
-void log_image(struct sampler *sampler, struct member *member, bool is_first);
-void log_member(struct sampler *sampler, struct member *member, const struct tick_figures *figures);
-void log_last_of_marks(struct sampler *sampler, struct member *member);
-void log_member_end(struct sampler *sampler, struct member *member);
+void log_image(struct sampler *sampler, struct job_process *member, bool is_first);
+void log_member(struct sampler *sampler, struct job_process *member, const struct tick_figures *figures);
+void log_last_of_marks(struct sampler *sampler, struct job_process *member);
+void log_member_end(struct sampler *sampler, struct job_process *member);
 
 /* totals.c. The node's series, and the pictures of what holds its memory. */
 void choose_speaker(struct sampler *sampler);

@@ -128,7 +128,7 @@ static void take_news(struct server *server, struct client *client, const struct
 /* A launcher kills a rank's processes at about the same time, and their end is worth recording. */
 static bool was_killed_with_wrapper(struct sampler *sampler, const struct client *client)
 {
-    struct member *command = client->has_started ? find_member(sampler, client->command) : NULL;
+    struct job_process *command = client->has_started ? find_member(sampler, client->command) : NULL;
 
     if (!command)
         return false;
@@ -171,7 +171,7 @@ static void hear_client(struct server *server, struct client *client)
 static void take_event(struct server *server, uint64_t number, long long time)
 {
     struct sampler *sampler = &server->sampler;
-    struct member *member = number < DESCRIPTOR_EVENT ? find_member(sampler, (pid_t)number) : NULL;
+    struct job_process *member = number < DESCRIPTOR_EVENT ? find_member(sampler, (pid_t)number) : NULL;
 
     if (member)
         notice_end(member, time);

@@ -10,15 +10,15 @@
 /* A survey of many processes is made in parts, so that ticks go on meanwhile. */
 enum { LONGEST_PART = 10000, FEW_OBJECTS = 64, LEAST_OF_NOTE = 8 << 20, SECOND = 1000000 };
 
-struct search {
+struct object_search {
     struct sampler *sampler;
-    struct member *member;
+    struct job_process *member;
     struct object *object; /* that was sighted last */
 };
 
 static void set_bytes(struct sampler *sampler, struct object *object, long long bytes)
 {
-    struct member *writer = object->writer ? find_member(sampler, object->writer) : NULL;
+    struct job_process *writer = object->writer ? find_member(sampler, object->writer) : NULL;
     long long growth = positive(bytes - positive(object->bytes));
 
     if (writer && !writer->account.is_closed)
@@ -46,7 +46,7 @@ struct object *take_sighting(struct sampler *sampler, const struct object_sighti
     return object;
 }
 
-static void add_part(struct search *search, enum part_kind kind, uint64_t first_page, uint64_t count)
+static void add_part(struct object_search *search, enum part_kind kind, uint64_t first_page, uint64_t count)
 {
     struct holdings *holdings = &search->member->holdings;
 
@@ -57,7 +57,7 @@ static void add_part(struct search *search, enum part_kind kind, uint64_t first_
 /* What the job only reads, and was there before it, is charged to whoever wrote it. */
 static void note_held_object(const struct object_sighting *sighting, void *context)
 {
-    struct search *search = context;
+    struct object_search *search = context;
     bool is_written = sighting->is_writable && sighting->page_count == 0;
 
     search->object = pmm_is_inbox_object(sighting)
@@ -76,7 +76,7 @@ static void note_held_object(const struct object_sighting *sighting, void *conte
 
 static void note_pages(const struct object_sighting *sighting, uint64_t first_page, uint64_t count, void *context)
 {
-    struct search *search = context;
+    struct object_search *search = context;
 
     (void)sighting;
     if (search->object)
@@ -98,7 +98,7 @@ static void drop_parts(struct holdings *holdings, bool with_files)
     holdings->has_nameless = false;
 }
 
-void forget_holdings(struct sampler *sampler, struct member *member)
+void forget_holdings(struct sampler *sampler, struct job_process *member)
 {
     sampler->survey.has_lost_objects |= member->holdings.has_nameless;
     remember_parts(member->holdings.parts, member->holdings.count);
@@ -124,7 +124,7 @@ static const struct object *file_being_filled(const struct holdings *holdings)
     return NULL;
 }
 
-static void survey_member(struct sampler *sampler, struct member *member)
+static void survey_member(struct sampler *sampler, struct job_process *member)
 {
     struct account *account = &member->account;
     const struct process_sizes *sizes = &account->reading.sizes;
@@ -133,7 +133,7 @@ static void survey_member(struct sampler *sampler, struct member *member)
     bool with_files =
         has_files_to_survey(sampler, sizes) && (sizes->mapped[OBJECT_FILE] != account->surveyed[OBJECT_FILE] ||
                                                 sizes->size != holdings->size || holdings->has_fewer_files);
-    struct object_visitor visitor = {note_held_object, note_pages, &(struct search){sampler, member}};
+    struct object_visitor visitor = {note_held_object, note_pages, &(struct object_search){sampler, member}};
 
     const struct object *filled = file_being_filled(holdings);
     drop_parts(holdings, with_files);
@@ -152,7 +152,7 @@ static void survey_member(struct sampler *sampler, struct member *member)
     account->surveys_in_vain += account->has_written && !account->writes_to_memory;
 }
 
-static bool needs_survey(const struct sampler *sampler, const struct member *member)
+static bool needs_survey(const struct sampler *sampler, const struct job_process *member)
 {
     const struct account *account = &member->account;
     bool has_unknown_files = has_files_to_survey(sampler, &account->reading.sizes) && !member->holdings.is_refused &&
@@ -171,7 +171,7 @@ static bool survey_members(struct sampler *sampler)
 
     for (size_t step = 0; step < 2 * count; step++) {
         size_t index = step < count ? step : survey->next_member++ % count;
-        struct member *member = member_at(sampler, index);
+        struct job_process *member = member_at(sampler, index);
         const struct process_sizes *sizes = &member->account.reading.sizes;
         bool is_large = resident_size(sizes) + sizes->mapped[OBJECT_HUGETLB] > tolerance(&sampler->accounts) * 4;
         bool comes_first = member->holdings.must_repeat || member->account.has_written || is_large;
@@ -201,7 +201,7 @@ static bool was_ours(const struct sampler *sampler, pid_t pid)
 /* A segment is the job's if it maps or made it. One whose maker came and went unseen is, if faults bear that out. */
 static void note_segment(const struct object_sighting *sighting, void *context)
 {
-    struct search *search = context;
+    struct object_search *search = context;
     struct sampler *sampler = search->sampler;
     struct object *object = find_object(&sampler->survey.objects, sighting->id);
     bool is_new = sighting->changed + SECOND >= sampler->survey.began;
@@ -225,7 +225,7 @@ static void list_segments(struct sampler *sampler)
 
     for (size_t i = 0; i < table->count; i++)
         table->objects[i]->bytes = table->objects[i]->is_segment ? PAPIMEM_UNKNOWN : table->objects[i]->bytes;
-    pmm_visit_segments(&(struct object_visitor){note_segment, NULL, &(struct search){sampler}});
+    pmm_visit_segments(&(struct object_visitor){note_segment, NULL, &(struct object_search){sampler}});
 }
 
 static void unite_holdings(struct sampler *sampler)
@@ -234,7 +234,7 @@ static void unite_holdings(struct sampler *sampler)
     size_t count = 0;
 
     for (size_t i = 0; i < sampler->accounts.count; i++) {
-        const struct member *member = member_at(sampler, i);
+        const struct job_process *member = member_at(sampler, i);
 
         for (size_t j = 0; j < member->holdings.count && !member->account.has_ended; j++)
             APPEND(parts, count, member->holdings.parts[j]);
@@ -278,7 +278,7 @@ static void lose_path(struct sampler *sampler, struct object *object)
 }
 
 /* Its sizes prove nothing until it is known not to map the same pages twice. */
-static bool has_grown_unsurveyed(const struct sampler *sampler, const struct member *member)
+static bool has_grown_unsurveyed(const struct sampler *sampler, const struct job_process *member)
 {
     const struct account *account = &member->account;
 
@@ -294,7 +294,7 @@ static bool has_grown_unsurveyed(const struct sampler *sampler, const struct mem
 static void check_mappings(struct sampler *sampler, bool wider_has_fallen)
 {
     for (size_t i = 0; i < sampler->accounts.count; i++) {
-        struct member *member = member_at(sampler, i);
+        struct job_process *member = member_at(sampler, i);
         const struct process_sizes *now = &member->account.reading.sizes;
         const struct process_sizes *before = &member->account.counted.sizes;
         bool has_fallen = now->mapped[OBJECT_SHARED] < before->mapped[OBJECT_SHARED] ||

@@ -6,7 +6,7 @@
 #include "recorder/sampler/objects.h"
 
 struct sampler;
-struct member;
+struct job_process;
 
 /* What the last survey found of one process. */
 struct holdings {
@@ -39,7 +39,7 @@ void begin_survey_state(struct survey_state *survey, bool was_running);
 /* At every tick: brings the sizes of the known objects up to date, and sets the policy's readings of them. */
 void refresh_objects(struct sampler *sampler);
 void survey_objects(struct sampler *sampler);
-void forget_holdings(struct sampler *sampler, struct member *member);
+void forget_holdings(struct sampler *sampler, struct job_process *member);
 void end_survey_state(struct survey_state *survey);
 
 /* For written_files.c. `writer` is a process that has it open for writing, or 0. */

@@ -17,7 +17,7 @@ static void read_members(struct sampler *sampler, bool keep_lower)
 {
     sampler->accounts.has_hidden_processes = false;
     for (size_t i = 0; i < sampler->accounts.count; i++) {
-        struct member *member = member_at(sampler, i);
+        struct job_process *member = member_at(sampler, i);
 
         read_member(sampler, member, keep_lower);
         sampler->accounts.has_hidden_processes |= member->is_hidden && !member->account.has_ended;
@@ -25,7 +25,7 @@ static void read_members(struct sampler *sampler, bool keep_lower)
 }
 
 /* A process's marks know its high-water mark, also after its death; and whether a child can have reached its last. */
-static void consult_marks(struct member *member)
+static void consult_marks(struct job_process *member)
 {
     const struct marks *marks = member->regions.marks;
     struct account *account = &member->account;

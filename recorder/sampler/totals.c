@@ -79,7 +79,7 @@ static void picture_client(const struct sampler *sampler, const struct client *c
     size_t count = 0;
 
     for (size_t i = 0; i < sampler->accounts.count; i++) {
-        const struct member *member = member_at(sampler, i);
+        const struct job_process *member = member_at(sampler, i);
 
         if (member->client == client && !member->account.has_ended)
             APPEND(processes, count,
@@ -107,7 +107,7 @@ static void place_on_numa_nodes(struct sampler *sampler)
     papimem_residency_t residency;
 
     for (size_t i = 0; i < sampler->accounts.count; i++) {
-        struct member *member = member_at(sampler, i);
+        struct job_process *member = member_at(sampler, i);
         long long resident = resident_size(&member->account.counted.sizes);
         long long began = monotonic_time();
 

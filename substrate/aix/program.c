@@ -17,14 +17,14 @@
 /* Not every release of procinfo.h declares it. */
 int getargs(void *entry, int entry_size, char *arguments, int size); /* NOLINT(readability-redundant-declaration) */
 
-struct search {
+struct program_search {
     struct stat program;
     char *found;
     int error; /* that says nothing of the place that was tried */
 };
 
 /* /proc gives its files a device of its own. */
-static bool try_path(struct search *search, const char *path)
+static bool try_path(struct program_search *search, const char *path)
 {
     struct stat status;
     char real[PATH_MAX];
@@ -41,7 +41,7 @@ static bool try_path(struct search *search, const char *path)
     return true;
 }
 
-static bool try_as_a_shell_would(struct search *search, const char *command)
+static bool try_as_a_shell_would(struct program_search *search, const char *command)
 {
     const char *folders = getenv("PATH");
     char path[PATH_MAX];
@@ -59,7 +59,7 @@ static bool try_as_a_shell_would(struct search *search, const char *command)
 
 int pmm_aix_find_program(char name[PAPI_HUGE_STR_LEN])
 {
-    struct search search = {.found = name};
+    struct program_search search = {.found = name};
     struct procentry64 entry = {.pi_pid = getpid()};
     char arguments[PATH_MAX] = "";
 

@@ -2,14 +2,14 @@
 #include "substrate/cpu/decoders.h"
 
 /* A record is a cache or a TLB: the other has level 0, and adding that does nothing. */
-struct record {
+struct pal_record {
     struct cache_facts cache;
     struct tlb_facts tlb;
     long long sets;
 };
 
 /* "Data Cache level 1", "Data/Instruction Translation Cache Level 2". */
-static bool parse_title(const char *title, struct record *record)
+static bool parse_title(const char *title, struct pal_record *record)
 {
     int type = pmm_take_word(&title, "Data/Instruction ") ? UNIFIED
                : pmm_take_word(&title, "Data ")           ? DATA
@@ -20,7 +20,7 @@ static bool parse_title(const char *title, struct record *record)
 
     if (level < 1 || level > MAX_LEVEL)
         return false;
-    *record = (struct record){.cache.type = type, .tlb.type = type};
+    *record = (struct pal_record){.cache.type = type, .tlb.type = type};
     *(is_tlb ? &record->tlb.level : &record->cache.level) = (int)level;
     return true;
 }
@@ -35,7 +35,7 @@ static unsigned long long parse_page_sizes(const char *text)
     return sizes;
 }
 
-static void note_field(struct record *record, const struct field *field)
+static void note_field(struct pal_record *record, const struct field *field)
 {
     long long number = pmm_number(field->value, 10);
     char words[64];
@@ -58,7 +58,7 @@ static void note_field(struct record *record, const struct field *field)
     }
 }
 
-static void add_record(struct core *core, struct record record)
+static void add_record(struct core *core, struct pal_record record)
 {
     if (record.sets == 1)
         record.tlb.ways = ALL_WAYS;
@@ -68,11 +68,11 @@ static void add_record(struct core *core, struct record record)
 
 void pmm_add_pal_records(const char *text, struct core *core)
 {
-    struct record record = {0};
+    struct pal_record record = {0};
     struct field field;
 
     while (pmm_next_field(&text, &field)) {
-        struct record finished = record;
+        struct pal_record finished = record;
         if (parse_title(field.key, &record))
             add_record(core, finished);
         else

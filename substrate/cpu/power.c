@@ -21,7 +21,7 @@
 /* No cache or main TLB of the chips below has more. */
 enum { MOST_WAYS = 20 };
 
-static const struct chip {
+static const struct power_chip {
     unsigned short versions[3];
     struct core_design design;
 } chips[] = {

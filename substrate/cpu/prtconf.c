@@ -27,7 +27,7 @@ static const struct {
 /* The properties that may number a CPU, best first. */
 static const char number_names[][12] = {"cpuid", "upa-portid", "portid"};
 
-struct node {
+struct firmware_node {
     char device_type[8];
     char name[PAPI_MIN_STR_LEN];
     char compatible[PAPI_MIN_STR_LEN];
@@ -79,7 +79,7 @@ static long long decode_integer(const struct field *field)
 }
 
 /* Where a property's integer goes; NULL if it is of no use. */
-static long long *integer_slot(struct node *node, const struct field *field)
+static long long *integer_slot(struct firmware_node *node, const struct field *field)
 {
     for (size_t i = 0; i < ROWS(caches); i++) {
         struct field suffix = *field;
@@ -99,7 +99,7 @@ static long long *integer_slot(struct node *node, const struct field *field)
     return pmm_key_is(field, "clock-frequency") ? &node->hertz : pmm_key_is(field, "reg") ? &node->reg : NULL;
 }
 
-static void note_property(struct node *node, const struct field *field, long line)
+static void note_property(struct firmware_node *node, const struct field *field, long line)
 {
     long long *slot = integer_slot(node, field);
     bool whole = true;
@@ -129,7 +129,7 @@ static void add_cache(struct core *core, int level, int type, const long long *f
         pmm_add_cache(core, PAPIMEM_FROM_FIRMWARE, cache);
 }
 
-static long long number_of(const struct node *node)
+static long long number_of(const struct firmware_node *node)
 {
     for (size_t i = 0; i < ROWS(number_names); i++)
         if (node->numbers[i] >= 0)
@@ -137,7 +137,7 @@ static long long number_of(const struct node *node)
     return node->reg >> 28 == 0xc ? node->reg & 0xfffffff : -1; /* sun4v */
 }
 
-static void visit_cpu(const struct node *node, prtconf_visitor_t visit, void *context)
+static void visit_cpu(const struct firmware_node *node, prtconf_visitor_t visit, void *context)
 {
     struct prtconf_cpu cpu = {.number = number_of(node), .hertz = node->hertz};
 
@@ -157,8 +157,8 @@ static void visit_cpu(const struct node *node, prtconf_visitor_t visit, void *co
 
 bool pmm_parse_prtconf(const char *text, prtconf_visitor_t visit, void *context, struct text_fault *fault)
 {
-    static const struct node blank = {.numbers = {-1, -1, -1}};
-    struct node node = blank;
+    static const struct firmware_node blank = {.numbers = {-1, -1, -1}};
+    struct firmware_node node = blank;
     struct field field;
     bool has_cpu = false;
 

@@ -20,7 +20,7 @@
         TLB(1, type, entries, ALL_WAYS), .page_sizes = NIAGARA_PAGES, .replacement = (policy) \
     }
 
-static const struct chip {
+static const struct sparc_chip {
     char numerals[3][5]; /* what follows "UltraSPARC" or "SPARC" in the chip's names */
     struct core_design design;
 } chips[] = {

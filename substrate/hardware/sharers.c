@@ -20,7 +20,7 @@ void pmm_keep_thread_group(const struct discovery *discovery, int cpu, int level
 }
 
 /* What one CPU says of its level 3. Ids need be unique only within a socket. */
-struct member {
+struct sharer {
     long long id;
     int socket;
     int cpu;
@@ -49,8 +49,8 @@ static long long read_id(const struct discovery *discovery, int cpu)
 
 static int by_id(const void *left, const void *right)
 {
-    const struct member *one = left;
-    const struct member *other = right;
+    const struct sharer *one = left;
+    const struct sharer *other = right;
 
     return one->socket != other->socket ? one->socket - other->socket : (one->id > other->id) - (one->id < other->id);
 }
@@ -61,7 +61,7 @@ static bool is_outer(const papimem_cache_t *instance)
 }
 
 /* Sorted by id, from the first `most` CPUs of each instance. Gives their count, or 0 if one of them has no id. */
-static size_t read_members(const struct discovery *discovery, size_t most, struct member *members)
+static size_t read_members(const struct discovery *discovery, size_t most, struct sharer *members)
 {
     const struct machine *machine = discovery->machine;
     size_t count = 0;
@@ -70,7 +70,7 @@ static size_t read_members(const struct discovery *discovery, size_t most, struc
         papimem_cpus_t cpus = machine->instances[i].cpus;
         for (size_t j = 0; is_outer(&machine->instances[i]) && j < cpus.count && j < most; j++) {
             int cpu = cpus.numbers[j];
-            members[count] = (struct member){read_id(discovery, cpu), pmm_socket_of(machine, cpu), cpu, i};
+            members[count] = (struct sharer){read_id(discovery, cpu), pmm_socket_of(machine, cpu), cpu, i};
             if (members[count++].id < 0)
                 return 0;
         }
@@ -79,7 +79,7 @@ static size_t read_members(const struct discovery *discovery, size_t most, struc
     return count;
 }
 
-static size_t group_size(const struct member *first, const struct member *end)
+static size_t group_size(const struct sharer *first, const struct sharer *end)
 {
     size_t size = 1;
 
@@ -88,7 +88,7 @@ static size_t group_size(const struct member *first, const struct member *end)
     return size;
 }
 
-static size_t count_groups(const struct member *members, size_t count)
+static size_t count_groups(const struct sharer *members, size_t count)
 {
     size_t groups = 0;
 
@@ -99,7 +99,7 @@ static size_t count_groups(const struct member *members, size_t count)
 
 /* An id is a part of the APIC number, which cuts across the caches on Opterons with six or twelve cores. So ids stand
  * only if they join whole lists, or divide the CPUs evenly; and never if they join caches of two sizes. */
-static bool ids_hold(const struct machine *machine, const struct member *members, size_t count)
+static bool ids_hold(const struct machine *machine, const struct sharer *members, size_t count)
 {
     bool join_whole_lists = true;
     bool even = true;
@@ -108,7 +108,7 @@ static bool ids_hold(const struct machine *machine, const struct member *members
         size_t earlier_size = size;
         size = group_size(members + first, members + count);
         even &= first == 0 || size == earlier_size;
-        for (const struct member *member = members + first; member < members + first + size; member++) {
+        for (const struct sharer *member = members + first; member < members + first + size; member++) {
             const papimem_cache_t *listed = &machine->instances[member->instance];
             size_t in_group = 0;
 
@@ -122,7 +122,7 @@ static bool ids_hold(const struct machine *machine, const struct member *members
     return join_whole_lists || even;
 }
 
-static void regroup(struct machine *machine, const struct member *members, size_t count)
+static void regroup(struct machine *machine, const struct sharer *members, size_t count)
 {
     size_t listed_count = machine->hierarchy.instance_count;
 
@@ -159,7 +159,7 @@ void pmm_regroup_by_id(const struct discovery *discovery)
     if (instances < 2 || instances <= machine->hierarchy.socket_count)
         return;
 
-    struct member *members = pmm_resize(&machine->failure, NULL, MAX_CPUS, sizeof *members);
+    struct sharer *members = pmm_resize(&machine->failure, NULL, MAX_CPUS, sizeof *members);
     if (!members)
         return;
     /* Equal lists with an id each are sound, and then one CPU of each is all that is read. */

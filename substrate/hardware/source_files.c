@@ -9,7 +9,7 @@
 #include "common/scan.h"
 #include "substrate/source.h"
 
-struct reading {
+struct file_reading {
     const struct folder *folder;
     const char *path;
     enum format format;
@@ -18,14 +18,14 @@ struct reading {
     struct contents *contents;
 };
 
-static bool reject(const struct reading *reading, const char *cause)
+static bool reject(const struct file_reading *reading, const char *cause)
 {
     pmm_reject(reading->folder, reading->path, cause);
     return false;
 }
 
 /* Most files are small and sound, so this is asked only of one that is large, empty or unreadable. */
-static bool is_acceptable(const struct reading *reading, size_t size_so_far)
+static bool is_acceptable(const struct file_reading *reading, size_t size_so_far)
 {
     off_t limit = reading->format == LONG_TEXT ? 64 << 20 : 64 << 10;
     struct stat status = {.st_mode = S_IFREG};
@@ -42,7 +42,7 @@ static bool is_acceptable(const struct reading *reading, size_t size_so_far)
     return true;
 }
 
-static bool grow(struct reading *reading)
+static bool grow(struct file_reading *reading)
 {
     struct contents *contents = reading->contents;
     bool on_heap = contents->bytes != contents->start;
@@ -57,7 +57,7 @@ static bool grow(struct reading *reading)
     return true;
 }
 
-static bool read_to_end(struct reading *reading)
+static bool read_to_end(struct file_reading *reading)
 {
     struct contents *contents = reading->contents;
 
@@ -92,7 +92,7 @@ static bool read_to_end(struct reading *reading)
     }
 }
 
-static bool is_text(const struct reading *reading)
+static bool is_text(const struct file_reading *reading)
 {
     const struct contents *contents = reading->contents;
 
@@ -103,8 +103,8 @@ static bool is_text(const struct reading *reading)
 
 bool pmm_read(const struct folder *folder, const char *path, enum format format, struct contents *contents)
 {
-    struct reading reading = {folder,  path, format, pmm_open_in_source(folder, path, 0), sizeof contents->start,
-                              contents};
+    struct file_reading reading = {folder,  path, format, pmm_open_in_source(folder, path, 0), sizeof contents->start,
+                                   contents};
     bool found = reading.descriptor >= 0;
 
     contents->bytes = contents->start;

@@ -9,14 +9,14 @@
 
 enum { MIB = 1024 * 1024 };
 
-struct region {
+struct kernel_region {
     long long heap; /* spans the mmaps and their holes */
     long long highest_heap;
     long long stack;
     long long free;
 };
 
-static int read_region(struct region *region)
+static int read_region(struct kernel_region *region)
 {
     /* The forms without EST are refused to all threads but the main one. */
     const struct {
@@ -54,7 +54,7 @@ int pmm_bgq_process(pid_t pid, unsigned groups, papimem_process_t *process)
 {
     const struct loaded_object *program = pmm_bgq_program();
     long long data = (long long)(program->data_end - program->data_start + program->bss_end - program->bss_start);
-    struct region region = {0};
+    struct kernel_region region = {0};
 
     (void)groups;
     int result = pmm_is_caller(pid) ? read_region(&region) : PAPI_ENOSUPP;
@@ -73,7 +73,7 @@ int pmm_bgq_process(pid_t pid, unsigned groups, papimem_process_t *process)
 
 int pmm_bgq_limit(pid_t pid, papimem_limit_t *limit)
 {
-    struct region region = {0};
+    struct kernel_region region = {0};
     Personality_t personality;
 
     int result = pmm_is_caller(pid) ? read_region(&region) : PAPI_ENOSUPP;

@@ -21,7 +21,7 @@ struct range {
     uint64_t end;
 };
 
-struct search {
+struct gap_search {
     const struct placement *placement;
     struct map_walk walk;
     struct range gap;
@@ -112,7 +112,7 @@ static int probe(const struct placement *placement, struct range gap, void **blo
 }
 
 /* True if the gap was taken since the map was read, and is worth another look. */
-static bool try_gap(struct search *search)
+static bool try_gap(struct gap_search *search)
 {
     const struct placement *placement = search->placement;
     struct range gap = search->gap;
@@ -136,7 +136,7 @@ static bool try_gap(struct search *search)
 }
 
 /* Strides that double, until one meets a gap. */
-static void leap_over_dense_run(struct search *search)
+static void leap_over_dense_run(struct gap_search *search)
 {
     uint64_t stride = search->gap.start - search->run_start;
 
@@ -152,7 +152,7 @@ static void leap_over_dense_run(struct search *search)
 /* The block is mapped once the walk is over: the reader of a large map may itself lie in the gap. */
 static int find_gap(const papimem_mapping_t *mapping, void *context)
 {
-    struct search *search = context;
+    struct gap_search *search = context;
     struct range gap = {search->gap.start, least(round_down(search->placement, mapping->start), search->gap.end)};
     uint64_t beyond = round_up(search->placement, mapping->end);
 
@@ -173,7 +173,7 @@ static int find_gap(const papimem_mapping_t *mapping, void *context)
 
 static int search_range(const struct placement *placement, struct range range, void **block)
 {
-    struct search search = {.placement = placement};
+    struct gap_search search = {.placement = placement};
 
     if (!fits(placement, range))
         return PAPI_ENOMEM;

@@ -71,18 +71,18 @@ static int ask_meminfo(papimem_range_t part, uint64_t page, papimem_residency_t 
     return PAPI_OK;
 }
 
-struct reading {
+struct page_reading {
     struct solaris_map map;
     bool is_caller; /* then the records are those of map, else those of xmap */
     size_t record_size;
 };
 
-static const prmap_t *record_at(const struct reading *reading, size_t index)
+static const prmap_t *record_at(const struct page_reading *reading, size_t index)
 {
     return (const void *)((const char *)reading->map.room.bytes + index * reading->record_size);
 }
 
-static size_t first_record_above(const struct reading *reading, uint64_t address)
+static size_t first_record_above(const struct page_reading *reading, uint64_t address)
 {
     size_t low = 0;
 
@@ -96,7 +96,7 @@ static size_t first_record_above(const struct reading *reading, uint64_t address
     return low;
 }
 
-static int add_range(const struct reading *reading, papimem_range_t range, papimem_residency_t *residency)
+static int add_range(const struct page_reading *reading, papimem_range_t range, papimem_residency_t *residency)
 {
     uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
     int result = PAPI_OK;
@@ -118,7 +118,7 @@ static int add_range(const struct reading *reading, papimem_range_t range, papim
 }
 
 /* Leaves out the room that holds the map, if that is a mapping. */
-static int look_at(const struct reading *reading, papimem_range_t range, papimem_residency_t *residency)
+static int look_at(const struct page_reading *reading, papimem_range_t range, papimem_residency_t *residency)
 {
     const struct solaris_map *map = &reading->map;
     papimem_range_t below = {range.start, range.end < map->room_start ? range.end : map->room_start};
@@ -132,7 +132,7 @@ static int look_at(const struct reading *reading, papimem_range_t range, papimem
 
 int pmm_solaris_residency(pid_t pid, struct residency_walk *walk)
 {
-    struct reading reading = {.is_caller = pid == 0 || pid == getpid()};
+    struct page_reading reading = {.is_caller = pid == 0 || pid == getpid()};
 
     reading.record_size = reading.is_caller ? sizeof(prmap_t) : sizeof(prxmap_t);
     int result = pmm_read_solaris_map(pid, reading.is_caller ? "map" : "xmap", reading.record_size, &reading.map);

@@ -61,15 +61,15 @@ static int badge_width(const struct box *box)
     return box->copies > 1 ? text_width(BOLD, badge_of(box).text) + 2 * BADGE_PADDING : 0;
 }
 
-struct row {
+struct box_row {
     int width, height, count;
     int gap_below;
     const struct box *next;
 };
 
-static struct row row_from(const struct box *first)
+static struct box_row row_from(const struct box *first)
 {
-    struct row row = {.width = -GAP, .next = first};
+    struct box_row row = {.width = -GAP, .next = first};
 
     do {
         row.width += GAP + row.next->width;
@@ -94,7 +94,7 @@ void size_boxes(struct box *box, int widest)
     box->width = text_width(BOLD, box->title) + badge_width(box) + text_width(PLAIN, box->detail) + 3 * GAP;
     box->height = !*box->title ? 0 : box->first_child ? HEADER + PADDING : LINE;
     for (const struct box *first = box->first_child; first;) {
-        struct row row = row_from(first);
+        struct box_row row = row_from(first);
         box->width = greater(box->width, row.width);
         box->height += row.height + row.gap_below;
         first = row.next;
@@ -103,18 +103,18 @@ void size_boxes(struct box *box, int widest)
     box->height += depth_of_copies(box);
 }
 
-static void draw_frame(FILE *svg, const struct box *box, struct area area)
+static void draw_frame(FILE *svg, const struct box *box, struct box_area area)
 {
     int radius = box->first_child ? 8 : 5;
     int middle = area.y + (box->first_child || area.height > HEADER ? HEADER : area.height) / 2;
     int badge_x = area.x + PADDING + text_width(BOLD, box->title) + GAP / 2;
 
     for (int behind = depth_of_copies(box); behind >= 0; behind -= STEP)
-        draw_box(svg, (struct area){area.x + behind, area.y + behind, area.width, area.height}, box->colours, radius,
-                 box->dashed ? "stroke-dasharray=\"4 3\"" : "");
+        draw_box(svg, (struct box_area){area.x + behind, area.y + behind, area.width, area.height}, box->colours,
+                 radius, box->dashed ? "stroke-dasharray=\"4 3\"" : "");
     draw_text(svg, area.x + PADDING, middle + 5, BOLD, FROM_LEFT, box->colours.ink, box->title);
     if (box->copies > 1) {
-        draw_box(svg, (struct area){badge_x, middle - BADGE_HEIGHT / 2, badge_width(box), BADGE_HEIGHT},
+        draw_box(svg, (struct box_area){badge_x, middle - BADGE_HEIGHT / 2, badge_width(box), BADGE_HEIGHT},
                  (struct colours){box->colours.ink, "none", NULL}, BADGE_HEIGHT / 2, "");
         draw_text(svg, badge_x + badge_width(box) / 2, middle + 5, BOLD, CENTRED, "#ffffff", badge_of(box).text);
     }
@@ -122,7 +122,7 @@ static void draw_frame(FILE *svg, const struct box *box, struct area area)
 }
 
 /* The boxes of a row share what is left of its width, and those that hold others are equally high. */
-void draw_boxes(FILE *svg, const struct box *box, struct area area)
+void draw_boxes(FILE *svg, const struct box *box, struct box_area area)
 {
     area.width -= depth_of_copies(box);
     area.height -= depth_of_copies(box);
@@ -131,13 +131,13 @@ void draw_boxes(FILE *svg, const struct box *box, struct area area)
 
     int y = area.y + (*box->title ? HEADER : 0);
     for (const struct box *child = box->first_child; child;) {
-        struct row row = row_from(child);
+        struct box_row row = row_from(child);
         int spare = area.width - 2 * padding_of(box) - row.width;
 
         for (int x = area.x + padding_of(box); child != row.next; child = child->next, row.count--) {
             int share = spare / row.count;
             draw_boxes(svg, child,
-                       (struct area){x, y, child->width + share, child->first_child ? row.height : child->height});
+                       (struct box_area){x, y, child->width + share, child->first_child ? row.height : child->height});
             x += child->width + share + GAP;
             spare -= share;
         }

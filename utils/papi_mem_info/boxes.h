@@ -28,6 +28,6 @@ void free_boxes(struct box *box);
 /* Children go side by side as far as `widest` allows. */
 void size_boxes(struct box *box, int widest);
 /* The area is at least the box's size. */
-void draw_boxes(FILE *svg, const struct box *box, struct area area);
+void draw_boxes(FILE *svg, const struct box *box, struct box_area area);
 
 #endif

@@ -11,7 +11,7 @@ enum { LEFT = 58, RIGHT = 14, TOP = 36, BOTTOM = 48 };
 /* Both axes are logarithmic: the bounds are powers of 2 for sizes, and of 10 for nanoseconds. */
 struct plot {
     FILE *svg;
-    struct area area;
+    struct box_area area;
     double least_size, most_size;
     double least_time, most_time;
 };
@@ -31,7 +31,7 @@ static double y_of(const struct plot *plot, double nanoseconds)
     return plot->area.y + (1 - between(log10(nanoseconds), plot->least_time, plot->most_time)) * plot->area.height;
 }
 
-static struct plot plot_for(FILE *svg, const papimem_measurement_t *measurement, struct area area)
+static struct plot plot_for(FILE *svg, const papimem_measurement_t *measurement, struct box_area area)
 {
     const papimem_curve_point_t *curve = measurement->curve;
     double fastest = 1e6;
@@ -53,7 +53,7 @@ static struct plot plot_for(FILE *svg, const papimem_measurement_t *measurement,
 
 static void draw_axes(const struct plot *plot)
 {
-    const struct area *area = &plot->area;
+    const struct box_area *area = &plot->area;
     char label[32];
 
     for (int power = (int)ceil(plot->least_time); power < plot->most_time - 0.4; power++) {
@@ -84,7 +84,7 @@ static int draw_band(const struct plot *plot, const papimem_measured_level_t *le
 
     if (right <= left + 1)
         return left;
-    draw_box(plot->svg, (struct area){left, plot->area.y, right - left + 1, plot->area.height}, colours, 0, "");
+    draw_box(plot->svg, (struct box_area){left, plot->area.y, right - left + 1, plot->area.height}, colours, 0, "");
     if (level->level != PAPIMEM_MAIN_MEMORY)
         snprintf(label, sizeof label, "L%d", level->level);
     if (text_width(BOLD, label) > right - left)
@@ -114,7 +114,7 @@ static void draw_measured_size(const struct plot *plot, const papimem_measured_l
     draw_text(plot->svg, x + 4, y, SMALL, FROM_LEFT, ink, label);
 }
 
-void draw_chart(FILE *svg, const papimem_measurement_t *measurement, struct area area)
+void draw_chart(FILE *svg, const papimem_measurement_t *measurement, struct box_area area)
 {
     struct plot plot = plot_for(svg, measurement, area);
     int left = plot.area.x;

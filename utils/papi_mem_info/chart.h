@@ -9,6 +9,6 @@
 enum { CHART_WIDTH = 560, CHART_HEIGHT = 320 };
 
 /* The area is at least that large, and the curve has two points or more. */
-void draw_chart(FILE *svg, const papimem_measurement_t *measurement, struct area area);
+void draw_chart(FILE *svg, const papimem_measurement_t *measurement, struct box_area area);
 
 #endif

@@ -14,7 +14,7 @@ struct numbers {
     size_t count;
 };
 
-struct part {
+struct drawn_part {
     enum part_type type;
     int copies;             /* in one copy of its parent */
     size_t cpus_each;       /* 0 if it has none, or they are not known */
@@ -27,14 +27,14 @@ struct part {
     long long most_memory;
     long long side_cache_size;
 
-    struct part *parent;
-    struct part *first_child;
-    struct part *last_child; /* only until the parts are folded */
-    struct part *next;
+    struct drawn_part *parent;
+    struct drawn_part *first_child;
+    struct drawn_part *last_child; /* only until the parts are folded */
+    struct drawn_part *next;
 };
 
 /* A cache whose sharers are not known is put in each core that reaches it, with 0 as its cpus_each. */
-struct part *fold_machine(const papimem_hierarchy_t *hierarchy);
-void free_parts(struct part *part);
+struct drawn_part *fold_machine(const papimem_hierarchy_t *hierarchy);
+void free_parts(struct drawn_part *part);
 
 #endif

@@ -17,7 +17,7 @@ enum { MARGIN = 20, HEADING_HEIGHT = 54, NOTE_HEIGHT = 24, GUTTER = 16, WIDEST =
 
 #define SEPARATOR " · "
 
-struct picture {
+struct machine_picture {
     const papimem_hierarchy_t *hierarchy;
     bool has_unknown_sharing;
 };
@@ -56,7 +56,7 @@ static void add_list(struct box *box, const char *noun, struct numbers numbers)
     free(list);
 }
 
-static void describe_node(struct box *box, const struct part *node)
+static void describe_node(struct box *box, const struct drawn_part *node)
 {
     struct size_text least = cli_size(node->least_memory);
     struct size_text most = cli_size(node->most_memory);
@@ -157,7 +157,7 @@ static struct colours colours_of_kind(const papimem_hierarchy_t *hierarchy, cons
     return palette[first_of_its_name(hierarchy, kind) % (sizeof palette / sizeof *palette)];
 }
 
-static void describe_core(const struct picture *picture, struct box *box, const struct part *core)
+static void describe_core(const struct machine_picture *picture, struct box *box, const struct drawn_part *core)
 {
     const char *name = core->kind->name;
 
@@ -172,9 +172,9 @@ static void describe_core(const struct picture *picture, struct box *box, const 
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than the parts */
-static void add_boxes(struct picture *picture, struct box *outer, const struct part *parent)
+static void add_boxes(struct machine_picture *picture, struct box *outer, const struct drawn_part *parent)
 {
-    for (const struct part *part = parent->first_child; part; part = part->next) {
+    for (const struct drawn_part *part = parent->first_child; part; part = part->next) {
         struct box *box = add_box(outer);
 
         box->copies = part->copies;
@@ -200,15 +200,15 @@ static void add_boxes(struct picture *picture, struct box *outer, const struct p
     }
 }
 
-struct line {
+struct caption_line {
     char text[400];
 };
 
 /* On Arm the model is only the name of the first kind of core. */
-static struct line heading_of(const papimem_hierarchy_t *hierarchy)
+static struct caption_line heading_of(const papimem_hierarchy_t *hierarchy)
 {
     const char *model = hierarchy->summary->model_string;
-    struct line line = {""};
+    struct caption_line line = {""};
 
     ADD(line.text, "%s", *model ? model : "Memory hierarchy");
     for (size_t i = 1; i < hierarchy->kind_count && *model && strcmp(model, hierarchy->kinds->name) == 0; i++)
@@ -217,7 +217,7 @@ static struct line heading_of(const papimem_hierarchy_t *hierarchy)
     return line;
 }
 
-static struct line subheading_of(const papimem_hierarchy_t *hierarchy)
+static struct caption_line subheading_of(const papimem_hierarchy_t *hierarchy)
 {
     const struct {
         size_t count;
@@ -227,7 +227,7 @@ static struct line subheading_of(const papimem_hierarchy_t *hierarchy)
                   {hierarchy->core_count, "core"},
                   {hierarchy->cpus.count, "CPU"}};
     const PAPI_hw_info_t *summary = hierarchy->summary;
-    struct line line = {""};
+    struct caption_line line = {""};
 
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         if (counts[i].count > 0)
@@ -244,12 +244,12 @@ static struct line subheading_of(const papimem_hierarchy_t *hierarchy)
 }
 
 /* The chart goes beside the boxes if there is room, and else below them. */
-static void draw_page(FILE *svg, const struct picture *picture, struct box *boxes,
+static void draw_page(FILE *svg, const struct machine_picture *picture, struct box *boxes,
                       const papimem_measurement_t *measurement)
 {
     static const char note[] = "Dashed: a core reaches this cache, but which others share it is not known.";
-    struct line heading = heading_of(picture->hierarchy);
-    struct line subheading = subheading_of(picture->hierarchy);
+    struct caption_line heading = heading_of(picture->hierarchy);
+    struct caption_line subheading = subheading_of(picture->hierarchy);
     bool has_chart = measurement && measurement->curve_count > 1;
 
     size_boxes(boxes, WIDEST - 2 * MARGIN);
@@ -261,11 +261,11 @@ static void draw_page(FILE *svg, const struct picture *picture, struct box *boxe
     for (size_t i = 0; i < sizeof widths / sizeof *widths; i++)
         width = widths[i] > width ? widths[i] : width;
 
-    struct area tree = {MARGIN, MARGIN + HEADING_HEIGHT, width - aside, boxes->height};
-    struct area chart = {MARGIN, tree.y + tree.height + GUTTER, width, CHART_HEIGHT};
+    struct box_area tree = {MARGIN, MARGIN + HEADING_HEIGHT, width - aside, boxes->height};
+    struct box_area chart = {MARGIN, tree.y + tree.height + GUTTER, width, CHART_HEIGHT};
     if (beside)
-        chart = (struct area){MARGIN + width - CHART_WIDTH, tree.y, CHART_WIDTH,
-                              tree.height > CHART_HEIGHT ? tree.height : CHART_HEIGHT};
+        chart = (struct box_area){MARGIN + width - CHART_WIDTH, tree.y, CHART_WIDTH,
+                                  tree.height > CHART_HEIGHT ? tree.height : CHART_HEIGHT};
     int bottom =
         (has_chart ? chart.y + chart.height : tree.y + tree.height) + (picture->has_unknown_sharing ? NOTE_HEIGHT : 0);
 
@@ -282,11 +282,11 @@ static void draw_page(FILE *svg, const struct picture *picture, struct box *boxe
 
 void write_picture(const char *path, const papimem_hierarchy_t *hierarchy, const papimem_measurement_t *measurement)
 {
-    struct picture picture = {.hierarchy = hierarchy};
+    struct machine_picture picture = {.hierarchy = hierarchy};
     FILE *svg = strcmp(path, "-") == 0 ? stdout : fopen(path, "w");
 
     if (svg) {
-        struct part *machine = fold_machine(hierarchy);
+        struct drawn_part *machine = fold_machine(hierarchy);
         struct box *boxes = add_box(NULL);
 
         add_boxes(&picture, boxes, machine);

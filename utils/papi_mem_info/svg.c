@@ -42,7 +42,7 @@ void begin_svg(FILE *svg, int width, int height, const char *title)
             width, height, width, height);
     put_escaped(svg, title);
     fputs("</title>\n", svg);
-    draw_box(svg, (struct area){0, 0, width, height}, (struct colours){"#ffffff", "none", NULL}, 10, "");
+    draw_box(svg, (struct box_area){0, 0, width, height}, (struct colours){"#ffffff", "none", NULL}, 10, "");
 }
 
 void end_svg(FILE *svg)
@@ -50,7 +50,7 @@ void end_svg(FILE *svg)
     fputs("</svg>\n", svg);
 }
 
-void draw_box(FILE *svg, struct area area, struct colours colours, int radius, const char *attributes)
+void draw_box(FILE *svg, struct box_area area, struct colours colours, int radius, const char *attributes)
 {
     fprintf(svg, "<rect x=\"%d.5\" y=\"%d.5\" width=\"%d\" height=\"%d\" rx=\"%d\" fill=\"%s\" stroke=\"%s\"%s%s/>\n",
             area.x, area.y, area.width - 1, area.height - 1, radius, colours.fill, colours.edge, *attributes ? " " : "",

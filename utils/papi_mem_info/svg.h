@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-struct area {
+struct box_area {
     int x, y, width, height;
 };
 
@@ -23,7 +23,7 @@ struct colours colours_of_level(int level);
 void begin_svg(FILE *svg, int width, int height, const char *title);
 void end_svg(FILE *svg);
 
-void draw_box(FILE *svg, struct area area, struct colours colours, int radius, const char *attributes);
+void draw_box(FILE *svg, struct box_area area, struct colours colours, int radius, const char *attributes);
 /* `y` is the base line. The text may come from anywhere. */
 void draw_text(FILE *svg, int x, int y, enum font font, enum anchor anchor, const char *ink, const char *text);
 

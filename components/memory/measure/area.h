@@ -5,7 +5,7 @@
 #include "components/memory/measure/plan.h"
 #include "components/memory/measure/walk.h"
 
-struct area {
+struct timed_area {
     char *start; /* NULL while it is not mapped */
     size_t size;
     bool huge; /* nearly all of it is known to be on huge pages */
@@ -14,14 +14,14 @@ struct area {
 };
 
 /* Maps it without touching it. False with errno set. */
-bool pmm_map_area(struct area *area, const struct plan *plan, size_t size, bool huge);
+bool pmm_map_area(struct timed_area *area, const struct plan *plan, size_t size, bool huge);
 /* Takes its pages, from the calling thread's node unless another was preferred. */
-void pmm_fill_area(struct area *area, const struct plan *plan);
+void pmm_fill_area(struct timed_area *area, const struct plan *plan);
 /* Sets `huge`, and tells whether nearly all of it is known to be on that node. */
-bool pmm_locate_area(struct area *area, int node);
-void pmm_unmap_area(struct area *area);
+bool pmm_locate_area(struct timed_area *area, int node);
+void pmm_unmap_area(struct timed_area *area);
 
 /* Over each line of its first `size` bytes. */
-struct walk pmm_line_walk(const struct area *area, const struct plan *plan, long long size);
+struct walk pmm_line_walk(const struct timed_area *area, const struct plan *plan, long long size);
 
 #endif

@@ -112,7 +112,7 @@ void pmm_measure_latencies(struct session *session)
 }
 
 struct tlb_walks {
-    struct area area;
+    struct timed_area area;
     struct timed_curve spread; /* one line in each page */
     struct timed_curve packed; /* as many lines, side by side */
 };
@@ -190,7 +190,7 @@ void pmm_measure_tlbs(struct session *session)
 }
 
 struct line_walks {
-    struct area area;
+    struct timed_area area;
     struct timed_curve timed;
 };
 

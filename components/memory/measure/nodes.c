@@ -5,7 +5,7 @@
 enum { ROUNDS = 2, LINKS_PER_SAMPLE = 1024 };
 
 struct node_memory {
-    struct area area;
+    struct timed_area area;
     void *position; /* in its chain: each CPU goes on from there, so that no cache holds what it loads */
     papimem_measured_path_t *path;
 };

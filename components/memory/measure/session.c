@@ -89,7 +89,7 @@ void pmm_run_on_first(struct session *session, void (*work)(struct session *, vo
     pmm_run_on(session, pmm_next_cpu(&session->plan.cpus, 0), work, context);
 }
 
-bool pmm_take_area(struct session *session, struct area *area, long long size, bool huge)
+bool pmm_take_area(struct session *session, struct timed_area *area, long long size, bool huge)
 {
     if (!pmm_map_area(area, &session->plan, (size_t)size, huge)) {
         pmm_fail_with_errno(&session->failure, "mapping memory to time");

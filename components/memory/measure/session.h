@@ -16,9 +16,9 @@ struct session {
     const struct kernels *kernels;
     struct measure_result *result;
     struct failure failure;
-    struct area arena;      /* as long as the curve, near the first CPU */
-    struct cpu_share share; /* of the stage under way */
-    bool moved;             /* a thread could not be held on its CPU */
+    struct timed_area arena; /* as long as the curve, near the first CPU */
+    struct cpu_share share;  /* of the stage under way */
+    bool moved;              /* a thread could not be held on its CPU */
     double done;
     long long began;
 };
@@ -37,7 +37,7 @@ void pmm_run_on_first(struct session *session, void (*work)(struct session *, vo
 bool pmm_start_thread(struct session *session, pthread_t *thread, void *(*run)(void *), void *context);
 
 /* pmm_map_area that counts towards the footprint, and records a failure. */
-bool pmm_take_area(struct session *session, struct area *area, long long size, bool huge);
+bool pmm_take_area(struct session *session, struct timed_area *area, long long size, bool huge);
 
 /* The stages, in their order. Each needs the results of those before. */
 void pmm_measure_line_size(struct session *session);

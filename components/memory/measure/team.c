@@ -41,7 +41,7 @@ struct teammate {
     int cpu;
     bool moved;
     char *buffer;
-    struct area own; /* mapped unless the buffer is part of the arena */
+    struct timed_area own; /* mapped unless the buffer is part of the arena */
     struct {
         double bytes_per_ns;
         struct cpu_share share;
