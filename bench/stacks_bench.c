@@ -10,7 +10,7 @@
 #include "bench/bench.h"
 #include "bench/recorder.h"
 
-enum { ROUNDS = 7, MOST_THREADS = 256, LIVE_BLOCKS = 4096, ALLOCATIONS = 4000000 };
+enum { ROUNDS = 5, MOST_THREADS = 256, LIVE_BLOCKS = 4096 };
 
 static size_t largest_block;
 
@@ -19,7 +19,8 @@ static void *only_allocate(void *seed)
     void *blocks[LIVE_BLOCKS] = {0};
     uint64_t random = (uintptr_t)seed;
 
-    for (int i = 0; i < ALLOCATIONS; i++) {
+    /* Small blocks are ten times as quick. */
+    for (int i = largest_block < 1024 ? 30000000 : 4000000; i > 0; i--) {
         random = random * 6364136223846793005U + 1442695040888963407U;
         void **block = &blocks[(random >> 32) % LIVE_BLOCKS];
 
@@ -68,7 +69,8 @@ static void lower_cost(struct cost *least, const char *tool, const char *job)
     char commands[2 * PATH_MAX];
     double began = now();
 
-    snprintf(commands, sizeof commands, "env time -o figures -f %%M %s %s >/dev/null && cat figures", tool, job);
+    snprintf(commands, sizeof commands, "env time -o figures -f %%M %s %s >/dev/null && cat figures || echo 0", tool,
+             job);
     struct cost cost = {.kibibytes = figures_from(commands, NULL)};
     cost.seconds = now() - began;
     *least = least->seconds > 0 && least->seconds < cost.seconds ? *least : cost;
@@ -83,9 +85,12 @@ static void compare_costs(const char *title, const char *job)
         lower_cost(&ours, "\"$BUILD/bin/papi_mem_run\" -o recording --stacks --", job);
     }
     lower_cost(&heaptrack, "heaptrack -o trace", job);
-    print_row(title, ours.seconds, "heaptrack", heaptrack.seconds);
-    printf("    against alone: %+.1f%% time (heaptrack %+.0f%%), %+.0f KiB on %.0f MiB\n",
-           100 * (ours.seconds / alone.seconds - 1), 100 * (heaptrack.seconds / alone.seconds - 1),
+    require(alone.kibibytes > 0 && ours.kibibytes > 0);
+    if (heaptrack.kibibytes > 0)
+        print_row(title, ours.seconds, "heaptrack", heaptrack.seconds);
+    else
+        printf("%s: heaptrack failed, or is not installed\n", title);
+    printf("    against alone: %+.1f%% time, %+.0f KiB on %.0f MiB\n", 100 * (ours.seconds / alone.seconds - 1),
            ours.kibibytes - alone.kibibytes, alone.kibibytes / 1024);
 }
 
