@@ -160,6 +160,10 @@ test_a_static_program_runs_and_is_divided_by_kind() {
 
 test_the_job_does_what_it_would_do_alone() {
     needs_manners
+    records 0 -- ls /proc/self/fd
+    mv out descriptors
+    records 0 --stacks -- ls /proc/self/fd
+    cmp out descriptors
     for manner in errno small-stack forks; do
         records 0 --stacks -- manners "$manner"
     done

@@ -21,6 +21,10 @@ static _Atomic enum { NOT_STARTED, STARTING, SAMPLING, OFF } stage;
 enum { INHERITED, TAKING_OVER, OWNED };
 static atomic_int *ownership;
 
+/* Before Linux 4.14 it cannot. A new pid then tells a child, and a page that fork leaves out tells it from vfork's. */
+static _Atomic long owner_pid;
+static void *unforked_page;
+
 void lock_tables(void)
 {
     pthread_mutex_lock(&table_lock);
@@ -46,6 +50,21 @@ void *reserve_memory(size_t size)
     return memory;
 }
 
+static void watch_pid(void)
+{
+    unforked_page = reserve_memory(1);
+    owner_pid = unforked_page && madvise(unforked_page, 1, MADV_DONTFORK) == 0 ? syscall(SYS_getpid) : 0;
+}
+
+static void check_pid(void)
+{
+    long owner = owner_pid, pid = syscall(SYS_getpid);
+
+    if (pid != owner && mincore(unforked_page, 1, &(unsigned char){0}) != 0 && errno == ENOMEM &&
+        atomic_compare_exchange_strong(&owner_pid, &owner, pid))
+        *ownership = INHERITED;
+}
+
 static void start(void)
 {
     ownership = reserve_memory(sizeof *ownership);
@@ -54,7 +73,8 @@ static void start(void)
         stage = OFF;
         return;
     }
-    madvise(ownership, sizeof *ownership, MADV_WIPEONFORK);
+    if (madvise(ownership, sizeof *ownership, MADV_WIPEONFORK) != 0)
+        watch_pid();
     *ownership = OWNED;
     note_first_objects();
     find_allocator();
@@ -101,6 +121,8 @@ static void take_over_from_parent(void)
         if (shared_table != own_table)
             hidden.munmap(shared_table, sizeof *shared_table);
         shared_table = own_table;
+        if (owner_pid)
+            watch_pid();
         note_fork_of_loader();
         inherit_stacks();
         inherit_blocks(was_changing);
@@ -121,8 +143,11 @@ bool enter_sampler(void)
     atomic_signal_fence(memory_order_seq_cst);
     if (stage == NOT_STARTED && atomic_exchange(&stage, STARTING) == NOT_STARTED)
         start();
+    if (stage == SAMPLING && owner_pid && *ownership == OWNED)
+        check_pid();
     if (stage == SAMPLING && *ownership != OWNED)
         take_over_from_parent();
+    errno = saved_errno;
     if (stage != SAMPLING)
         leave_sampler(saved_errno);
     return this_thread.is_inside;

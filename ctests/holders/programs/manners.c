@@ -49,7 +49,7 @@ static void keeps_errno(void)
 {
     volatile size_t vast = SIZE_MAX / 2 - 1;
 
-    EXPECT(!dlerror() && dup(0) == 3);
+    EXPECT(!dlerror());
     errno = EDOM;
     churn(20000);
     map_and_unmap();
