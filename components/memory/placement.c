@@ -10,35 +10,35 @@
 
 enum { BUCKET_BITS = 12, FIRST_RECORDS = 1024, MORE_RECORDS = 8192 };
 
-struct placed_block {
+struct block_record {
     void *block;
     size_t size;
-    struct placed_block *_Atomic next;
+    struct block_record *_Atomic next;
 };
 
 static struct lock lock;
-static struct placed_block *_Atomic buckets[1 << BUCKET_BITS];
-static struct placed_block *_Atomic spare;
+static struct block_record *_Atomic buckets[1 << BUCKET_BITS];
+static struct block_record *_Atomic spare;
 
 /* The first records need no mapping, which might land in the very gap that the caller wants next. */
-static struct placed_block first_records[FIRST_RECORDS];
-static struct placed_block *fresh = first_records;
+static struct block_record first_records[FIRST_RECORDS];
+static struct block_record *fresh = first_records;
 static atomic_size_t fresh_count = FIRST_RECORDS;
 
-static struct placed_block *_Atomic *bucket_of(const void *block)
+static struct block_record *_Atomic *bucket_of(const void *block)
 {
     return &buckets[(uint64_t)(uintptr_t)block * 0x9e3779b97f4a7c15U >> (64 - BUCKET_BITS)];
 }
 
-static void push(struct placed_block *_Atomic *list, struct placed_block *record)
+static void push(struct block_record *_Atomic *list, struct block_record *record)
 {
     record->next = *list;
     *list = record;
 }
 
-static struct placed_block *new_record(void)
+static struct block_record *new_record(void)
 {
-    struct placed_block *record = spare;
+    struct block_record *record = spare;
 
     if (record) {
         spare = record->next;
@@ -57,7 +57,7 @@ static struct placed_block *new_record(void)
 static bool enrol(void *block, size_t size)
 {
     pmm_lock(&lock);
-    struct placed_block *record = new_record();
+    struct block_record *record = new_record();
     if (record) {
         record->block = block;
         record->size = size;
@@ -70,13 +70,13 @@ static bool enrol(void *block, size_t size)
 /* The block's size, or 0 if it is not in the register. */
 static size_t strike(const void *block)
 {
-    struct placed_block *_Atomic *link = bucket_of(block);
+    struct block_record *_Atomic *link = bucket_of(block);
     size_t size = 0;
 
     pmm_lock(&lock);
     while (*link && (*link)->block != block)
         link = &(*link)->next;
-    struct placed_block *record = *link;
+    struct block_record *record = *link;
     if (record) {
         size = record->size;
         *link = record->next;

@@ -88,6 +88,7 @@ struct sampler {
     struct survey_state survey;
     long long now; /* the time of this tick */
     long long next_tick;
+    long long cpu_time_at_tick; /* at the end of the last */
 
     /* totals.c */
     struct client *speaker; /* whose recording gets the node's figures */

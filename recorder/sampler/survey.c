@@ -10,7 +10,7 @@
 /* A survey of many processes is made in parts, so that ticks go on meanwhile. */
 enum { LONGEST_PART = 10000, FEW_OBJECTS = 64, LEAST_OF_NOTE = 8 << 20, SECOND = 1000000 };
 
-struct object_search {
+struct member_survey {
     struct sampler *sampler;
     struct job_process *member;
     struct object *object; /* that was sighted last */
@@ -46,7 +46,7 @@ struct object *take_sighting(struct sampler *sampler, const struct object_sighti
     return object;
 }
 
-static void add_part(struct object_search *search, enum part_kind kind, uint64_t first_page, uint64_t count)
+static void add_part(struct member_survey *search, enum part_kind kind, uint64_t first_page, uint64_t count)
 {
     struct holdings *holdings = &search->member->holdings;
 
@@ -57,7 +57,7 @@ static void add_part(struct object_search *search, enum part_kind kind, uint64_t
 /* What the job only reads, and was there before it, is charged to whoever wrote it. */
 static void note_held_object(const struct object_sighting *sighting, void *context)
 {
-    struct object_search *search = context;
+    struct member_survey *search = context;
     bool is_written = sighting->is_writable && sighting->page_count == 0;
 
     search->object = pmm_is_inbox_object(sighting)
@@ -76,7 +76,7 @@ static void note_held_object(const struct object_sighting *sighting, void *conte
 
 static void note_pages(const struct object_sighting *sighting, uint64_t first_page, uint64_t count, void *context)
 {
-    struct object_search *search = context;
+    struct member_survey *search = context;
 
     (void)sighting;
     if (search->object)
@@ -133,7 +133,7 @@ static void survey_member(struct sampler *sampler, struct job_process *member)
     bool with_files =
         has_files_to_survey(sampler, sizes) && (sizes->mapped[OBJECT_FILE] != account->surveyed[OBJECT_FILE] ||
                                                 sizes->size != holdings->size || holdings->has_fewer_files);
-    struct object_visitor visitor = {note_held_object, note_pages, &(struct object_search){sampler, member}};
+    struct object_visitor visitor = {note_held_object, note_pages, &(struct member_survey){sampler, member}};
 
     const struct object *filled = file_being_filled(holdings);
     drop_parts(holdings, with_files);
@@ -201,7 +201,7 @@ static bool was_ours(const struct sampler *sampler, pid_t pid)
 /* A segment is the job's if it maps or made it. One whose maker came and went unseen is, if faults bear that out. */
 static void note_segment(const struct object_sighting *sighting, void *context)
 {
-    struct object_search *search = context;
+    struct member_survey *search = context;
     struct sampler *sampler = search->sampler;
     struct object *object = find_object(&sampler->survey.objects, sighting->id);
     bool is_new = sighting->changed + SECOND >= sampler->survey.began;
@@ -225,7 +225,7 @@ static void list_segments(struct sampler *sampler)
 
     for (size_t i = 0; i < table->count; i++)
         table->objects[i]->bytes = table->objects[i]->is_segment ? PAPIMEM_UNKNOWN : table->objects[i]->bytes;
-    pmm_visit_segments(&(struct object_visitor){note_segment, NULL, &(struct object_search){sampler}});
+    pmm_visit_segments(&(struct object_visitor){note_segment, NULL, &(struct member_survey){sampler}});
 }
 
 static void unite_holdings(struct sampler *sampler)

@@ -128,9 +128,10 @@ void take_tick(struct sampler *sampler)
 {
     struct accounts *job = &sampler->accounts;
     long long tick_before = sampler->pace.last_tick;
-    long long began = cpu_time();
     bool is_last = all_are_leaving(sampler);
 
+    /* What it took to start is no measure of a tick. */
+    sampler->cpu_time_at_tick = sampler->cpu_time_at_tick ? sampler->cpu_time_at_tick : cpu_time();
     begin_tick(sampler);
     choose_speaker(sampler);
     if (!sampler->speaker)
@@ -148,8 +149,8 @@ void take_tick(struct sampler *sampler)
     long long time_left = watch_headroom(sampler);
     watch_for_oom_kills(sampler, tick_before, is_last);
     remove_finished_members(sampler);
-    sampler->next_tick =
-        plan_next_tick(&sampler->pace, job, was_moving, sampler->now, cpu_time() - began - cost_of_looks);
+    sampler->next_tick = plan_next_tick(&sampler->pace, job, was_moving, sampler->now,
+                                        cpu_time() - sampler->cpu_time_at_tick - cost_of_looks);
     /* The last figures before a kill are the ones that matter. */
     if (time_left != LLONG_MAX)
         sampler->next_tick =
@@ -157,6 +158,7 @@ void take_tick(struct sampler *sampler)
                    sampler->now + greater(time_left / 4, greater(SHORTEST_GAP, 4 * sampler->pace.tick_cost)));
     if (!is_last)
         take_pictures(sampler, time_left < NEAR_LIMIT);
+    sampler->cpu_time_at_tick = cpu_time();
 }
 
 bool wider_counters_moved(struct sampler *sampler)

@@ -8,8 +8,8 @@ enum { URGENT_WAIT = 1, MOST_URGENT_WAIT = 200, ROUTINE_WAIT = 16, MOST_ROUTINE_
 enum { MOVING_DIVISOR = 4, IDLE_SURVEY_GAP = 1000000 };
 
 /* Ticks take 1 part in so many of the time, but for those that find a new peak, and may be so far ahead of that. */
-enum { MOVING_SHARE = 150, STILL_SHARE = 400, ALLOWANCE = 15000 };
-enum { SHORTEST_INTERVAL = 1000, STILLNESS_DIVISOR = 16, STEP_DIVISOR = 50, LEAST_STEP = 2 << 20 };
+enum { MOVING_SHARE = 200, STILL_SHARE = 500, SETTLING_SHARE = 50, ALLOWANCE = 8000 };
+enum { SHORTEST_INTERVAL = 1000, STILLNESS_DIVISOR = 6, STEP_DIVISOR = 50, LEAST_STEP = 2 << 20 };
 
 enum { LEAST_PICTURED = 4 << 20, SETTLED_STEP = 32, FREE_STEP = 5, TIME_TO_SETTLE = 5000, SETTLED_ALLOWANCE = 4 };
 
@@ -148,7 +148,7 @@ long long plan_next_tick(struct pace *pace, const struct accounts *job, bool was
         return now + pace->interval;
 
     long long still = greater(pace->interval, pace->tick_cost * STILL_SHARE);
-    long long interval = greater((now - pace->moved_at) / STILLNESS_DIVISOR, pace->tick_cost * (STILL_SHARE / 16));
+    long long interval = greater((now - pace->moved_at) / STILLNESS_DIVISOR, pace->tick_cost * SETTLING_SHARE);
     /* The change may all have come at the end of a long wait. */
     if (change > step / 4)
         interval = (long long)((double)lesser(elapsed, 8LL * SHORTEST_INTERVAL) * (double)step / (double)change);
