@@ -24,6 +24,7 @@ struct process_state {
     uint64_t image;      /* changes with exec; 0 where that is hidden from us */
     bool is_forked;      /* and has not called exec since */
     bool is_stopped;
+    bool is_doomed; /* SIGKILL is pending */
     bool is_zombie;
     int wait_status; /* once it is exiting; -1 where that is hidden */
     long long size;
@@ -129,6 +130,7 @@ struct object_sighting {
     bool is_writable;
     long long bytes;     /* all that it holds, mapped or not; or PAPIMEM_UNKNOWN */
     long long changed;   /* when it was last written, in microseconds of the wall clock */
+    long long born;      /* likewise; 0 where the kernel does not tell */
     pid_t maker;         /* of a System V segment */
     uint64_t first_page; /* the part that is mapped */
     uint64_t page_count;

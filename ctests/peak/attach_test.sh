@@ -32,4 +32,14 @@ test_an_interrupt_ends_the_recording_and_not_the_job() {
     wait $job
 }
 
+test_a_script_may_record_itself_and_its_orphans_are_found() {
+    needs_native
+    # shellcheck disable=SC2016 # the inner shell expands it
+    setsid -w sh -c '"$1" -o out --pid $$ & until [ -s out/*.rec ]; do sleep 0.01; done; ("$2" grow 40 await over &); "$2" await over' \
+        - "${run[@]}" "${actor[@]}" 2>stderr &
+    eventually shows out 'node.peak_bytes | near(40)'
+    touch over
+    eventually shows out 'node.complete'
+}
+
 run_cases

@@ -68,6 +68,26 @@ test_a_file_that_was_there_before_is_only_in_the_range() {
     contains <(report out) '^peak ≥ .*; at most 6[0-9]'
 }
 
+test_what_a_file_held_before_the_job_is_not_its_need() {
+    needs_plain_build
+    needs_new_kernel statx
+    file=$(mktemp -p /dev/shm)
+    trap 'rm "$file"' EXIT
+    [[ $(stat -c %W "$file") != 0 ]] || skip "tmpfs keeps no time of birth"
+    head -c 60M /dev/zero >"$file"
+    sleep 0.1
+    "${run[@]}" -o out -- sh -c 'head -c 20M /dev/zero; sleep 1.2' >>"$file"
+    shows out '(node.needed_bytes | near(20)) and node.peak_at_most_bytes > 80 * MiB'
+}
+
+test_writes_to_a_pipe_do_not_claim_a_neighbours_files() {
+    begin
+    "$mixture" neighbour 30 &
+    # shellcheck disable=SC2016 # the inner shell expands it
+    "${run[@]}" -o out -- sh -c 'for i in $(seq 20); do head -c 15M /dev/zero | cat >/dev/null; sleep 0.03; done'
+    shows out 'node.peak_bytes < 8 * MiB'
+}
+
 test_spikes_that_may_have_met_give_a_range() {
     needs_native
     # shellcheck disable=SC2016 # the inner shell expands it

@@ -32,9 +32,12 @@ static struct client *find_client(struct sampler *sampler, pid_t pid, const stru
 {
     const struct job_process *parent = find_member(sampler, state->parent);
 
+    /* A script may record itself. */
+    if (pid == getpid() || pid == sampler->clients[0]->introduction.pid)
+        return NULL;
     if (parent)
         return parent->client;
-    for (size_t i = 0; i < sampler->client_count && pid != getpid(); i++) {
+    for (size_t i = 0; i < sampler->client_count; i++) {
         struct client *client = sampler->clients[i];
 
         if (client->has_started && job_sources[client->introduction.source].claims(sampler, client, pid, state))
@@ -211,8 +214,17 @@ static bool claims_for_tree(struct sampler *sampler, struct client *client, pid_
 
 static void begin_pid(struct sampler *sampler, struct client *client, pid_t pid)
 {
-    add_first(sampler, client, pid);
+    client->start_time = add_first(sampler, client, pid)->state.start_time;
+    client->group = getpgid(pid);
     list_all(sampler);
+}
+
+/* A descendant whose parent ended before either was seen is an orphan in the same process group. */
+static bool claims_for_pid(struct sampler *sampler, struct client *client, pid_t pid, const struct process_state *state)
+{
+    (void)sampler;
+    return client->process_count > 0 && state->start_time > client->start_time && getpgid(pid) == client->group &&
+           getsid(state->parent) != getsid(pid);
 }
 
 static bool claims_none(struct sampler *sampler, struct client *client, pid_t pid, const struct process_state *state)
@@ -253,6 +265,6 @@ static void begin_cgroup(struct sampler *sampler, struct client *client, pid_t p
 
 const struct job_source job_sources[] = {
     [SOURCE_TREE] = {begin_tree, claims_for_tree, NULL, false},
-    [SOURCE_PID] = {begin_pid, claims_none, NULL, true},
+    [SOURCE_PID] = {begin_pid, claims_for_pid, NULL, true},
     [SOURCE_CGROUP] = {begin_cgroup, claims_none, refresh_cgroup, true},
 };

@@ -121,7 +121,8 @@ long long counted_bytes(const struct object *object)
 {
     if (!is_measured(object))
         return object->seen_bytes;
-    return object->tie == TIE_WHOLE ? object->bytes : lesser(object->bytes, object->explained);
+    return object->tie == TIE_WHOLE ? positive(object->bytes - object->older_bytes)
+                                    : lesser(object->bytes, object->explained);
 }
 
 void add_up_objects(const struct object_table *table, struct object_reading readings[OBJECT_CLASSES])
@@ -133,6 +134,7 @@ void add_up_objects(const struct object_table *table, struct object_reading read
 
         if (is_measured(object)) {
             reading->measured += counted_bytes(object);
+            reading->untied += object->part_count > 0 ? lesser(object->older_bytes, object->bytes) : 0;
             continue;
         }
         reading->seen += object->seen_bytes;

@@ -27,8 +27,10 @@ struct object {
     enum tie tie;
     long long bytes;     /* PAPIMEM_UNKNOWN if the kernel does not tell */
     long long explained; /* by writes */
-    pid_t writer;        /* that had it open for writing, or 0 */
-    size_t part_count;   /* that processes hold */
+    bool fits_writes;
+    long long older_bytes; /* that it held before the job */
+    pid_t writer;          /* that had it open for writing, or 0 */
+    size_t part_count;     /* that processes hold */
 
     /* Shared memory keeps its pages when a process ends. These are what such processes were last seen to have. */
     struct object_part *left;

@@ -69,6 +69,32 @@ static long long number_of(const struct region_reader *reader, int32_t region)
     return reader->enclosing_name ? reader->enclosing.region : RECORD_NONE;
 }
 
+static size_t thread_count(const struct region_reader *reader)
+{
+    return reader->marks ? (size_t)lesser(reader->marks->thread_count, MARKED_THREADS) : 0;
+}
+
+static bool has_region_of_main(const struct region_reader *reader)
+{
+    for (size_t i = 0; i < thread_count(reader); i++) {
+        if (reader->marks->threads[i].id == reader->pid)
+            return reader->marks->threads[i].innermost != NO_MARK;
+    }
+    return false;
+}
+
+/* A thread that never marks works for the region that is open, as those of OpenMP do; but not the main one.
+ * From a PID namespace, the threads' ids tell nothing. */
+static bool main_grows_outside(struct region_reader *reader, long long faults)
+{
+    long long before = reader->main_faults;
+
+    return thread_count(reader) > 0 && reader->marks->process.innermost != NO_MARK && !has_region_of_main(reader) &&
+           pmm_read_thread_faults(reader->pid, reader->marks->threads[0].id, &(long long){0}) == PAPI_OK &&
+           pmm_read_thread_faults(reader->pid, reader->pid, &reader->main_faults) == PAPI_OK &&
+           2 * (reader->main_faults - before) > faults;
+}
+
 struct marks_view view_marks(struct region_reader *reader)
 {
     const struct marks *marks = reader->marks;
@@ -80,7 +106,7 @@ struct marks_view view_marks(struct region_reader *reader)
     const struct marked_thread *growing = reader->growing_thread ? &marks->threads[reader->growing_thread - 1] : NULL;
     int32_t of_growing = growing && growing->id ? growing->innermost : NO_MARK;
     log_new_names(reader);
-    if (of_growing != NO_MARK) {
+    if (of_growing != NO_MARK || (reader->grows_outside && !has_region_of_main(reader))) {
         process.innermost = of_growing;
         process.rise_region = process.rise_is_sure ? process.rise_region : of_growing;
     }
@@ -105,10 +131,12 @@ static bool threads_differ(const struct marks *marks, size_t count)
 
 void find_growing_thread(struct region_reader *reader, long long faults)
 {
-    size_t count = reader->marks ? (size_t)lesser(reader->marks->thread_count, MARKED_THREADS) : 0;
+    size_t count = thread_count(reader);
     long long most = faults / (long long)(2 * count + 1);
 
-    if (!threads_differ(reader->marks, count))
+    reader->grows_outside = main_grows_outside(reader, faults);
+    reader->growing_thread *= !reader->grows_outside;
+    if (reader->grows_outside || !threads_differ(reader->marks, count))
         return;
     while (reader->thread_count < count && pmm_extend(&reader->thread_faults, reader->thread_count, sizeof(long long)))
         reader->thread_count++;

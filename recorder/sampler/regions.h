@@ -26,6 +26,8 @@ struct region_reader {
     size_t count;
     long long *thread_faults;
     size_t thread_count;
+    long long main_faults;
+    bool grows_outside;    /* the main thread does, in no region */
     size_t growing_thread; /* its place plus 1, or 0 */
 };
 

@@ -18,6 +18,8 @@ struct client {
     int socket; /* -1 once it has gone */
     struct introduction introduction;
     pid_t command;
+    pid_t group; /* of a process that was already running */
+    uint64_t start_time;
     bool is_introduced;
     bool has_started;
     bool is_leaving;
@@ -123,6 +125,9 @@ static inline long long monotonic_time(void)
 
 /* server.c. Serves the wrapper at `first` and those that come to `listener`, which may be -1, until all have left. */
 _Noreturn void run_sampler(int first, int listener);
+
+/* Waits a moment for the wrapper to tell the peak of a process that is ending. */
+void await_exit_accounting(struct sampler *sampler, const struct job_process *member);
 
 /* tick.c. Reads the job and logs it. Clients that are leaving lose their processes. */
 void take_tick(struct sampler *sampler);

@@ -1,5 +1,6 @@
 /* The sampler's loop: wrappers that come and go, processes that end, and the time for the next tick. */
 #include <errno.h>
+#include <poll.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +22,9 @@ enum {
     SPARE_DESCRIPTORS = 16,
     LONGEST_SILENCE = 20000000,
     CHECKS_FOR_KILL = 20,
-    CHECK_GAP = 1000
+    CHECK_GAP = 1000,
+    ACCOUNTING_MS = 20,
+    TIME_TO_DIE = 5000000
 };
 
 enum { FREE_PROBES = 3 };
@@ -106,9 +109,8 @@ static void welcome(struct server *server, struct client *client, int recording)
     tell(client, &server->welcome);
 }
 
-static void take_news(struct server *server, struct client *client, const struct wrapper_news *news)
+static void take_news(struct sampler *sampler, struct client *client, const struct wrapper_news *news)
 {
-    struct sampler *sampler = &server->sampler;
 
     if (news->kind == NEWS_STARTED) {
         begin_tick(sampler);
@@ -125,19 +127,42 @@ static void take_news(struct server *server, struct client *client, const struct
                                 news->kind == NEWS_REAPED && !client->is_leaving ? earliest_tick(&sampler->pace) : 0);
 }
 
+void await_exit_accounting(struct sampler *sampler, const struct job_process *member)
+{
+    struct pollfd line = {member->client->socket, .events = POLLIN};
+    struct wrapper_news news;
+
+    while (!member->is_finished && poll(&line, 1, ACCOUNTING_MS) == 1 &&
+           recv(line.fd, &news, sizeof news, MSG_DONTWAIT) == sizeof news)
+        take_news(sampler, member->client, &news);
+}
+
+static bool is_dying(struct job_process *member)
+{
+    struct process_state state;
+
+    return pmm_read_state(&member->watch, &state) == PAPI_OK && !state.is_zombie &&
+           (state.is_doomed || state.size == 0 || state.wait_status > 0);
+}
+
 /* A launcher kills a rank's processes at about the same time, and their end is worth recording. */
 static bool was_killed_with_wrapper(struct sampler *sampler, const struct client *client)
 {
     struct job_process *command = client->has_started ? find_member(sampler, client->command) : NULL;
+    long long deadline = monotonic_time() + TIME_TO_DIE;
 
     if (!command)
         return false;
     read_member(sampler, command, false);
-    bool was_gone = command->account.has_ended;
-    for (int check = 0; command->wait_status < 0 && !command->is_finished && check < CHECKS_FOR_KILL; check++) {
+    for (int check = 0; !command->account.has_ended && !is_dying(command) && check < CHECKS_FOR_KILL; check++)
         usleep(CHECK_GAP);
-        read_member(sampler, command, false);
+    bool was_gone = command->account.has_ended || is_dying(command);
+    for (size_t i = 0; i < sampler->accounts.count; i++) {
+        while (member_at(sampler, i)->client == client && is_dying(member_at(sampler, i)) &&
+               monotonic_time() < deadline)
+            usleep(CHECK_GAP);
     }
+    read_member(sampler, command, false);
     return command->wait_status < 0 ? was_gone : WIFSIGNALED(command->wait_status);
 }
 
@@ -153,7 +178,7 @@ static void hear_client(struct server *server, struct client *client)
         size = pmm_receive_message(client->socket, message,
                                    client->is_introduced ? sizeof news : sizeof client->introduction, &recording, NULL);
         if (size > 0 && client->is_introduced)
-            take_news(server, client, &news);
+            take_news(&server->sampler, client, &news);
         else if (size > 0)
             welcome(server, client, recording);
     } while (size > 0);
@@ -320,7 +345,7 @@ void run_sampler(int first, int listener)
             sampler->next_tick = LLONG_MAX;
             take_tick(sampler);
             /* Where ticks are costly and so lie far apart, the node's counters are read in between. */
-            bool are_far_apart = sampler->next_tick - sampler->now > 2 * sampler->pace.interval && sampler->speaker;
+            bool are_far_apart = sampler->next_tick - sampler->now > 4 * sampler->pace.interval && sampler->speaker;
             server->next_probe = are_far_apart ? sampler->now + sampler->pace.interval : LLONG_MAX;
         }
         attend_to_clients(server);

@@ -26,6 +26,7 @@ static void set_bytes(struct sampler *sampler, struct object *object, long long 
     else if (object->writer)
         sampler->accounts.unexplained_writes = positive(sampler->accounts.unexplained_writes - growth);
     object->bytes = bytes;
+    object->older_bytes = lesser(object->older_bytes, bytes);
 }
 
 struct object *take_sighting(struct sampler *sampler, const struct object_sighting *sighting, pid_t writer)
@@ -54,7 +55,23 @@ static void add_part(struct member_survey *search, enum part_kind kind, uint64_t
     search->object->part_count++;
 }
 
-/* What the job only reads, and was there before it, is charged to whoever wrote it. */
+/* What was there before the job is charged to whoever wrote it. */
+static void tie_object(const struct member_survey *search, const struct object_sighting *sighting)
+{
+    const struct account *account = &search->member->account;
+    struct object *object = search->object;
+    long long began = search->sampler->survey.began;
+    bool is_old = sighting->born > 0 && sighting->born < began;
+
+    if (object->tie == TIE_WHOLE ||
+        (!sighting->is_writable && (is_old || sighting->bytes < 0 || sighting->changed < began)))
+        return;
+    long long own = object->explained + account->reading.sizes.mapped[sighting->type] +
+                    search->sampler->accounts.unexplained_writes;
+    object->older_bytes = is_old ? positive(sighting->bytes - own) : 0;
+    object->tie = TIE_WHOLE;
+}
+
 static void note_held_object(const struct object_sighting *sighting, void *context)
 {
     struct member_survey *search = context;
@@ -68,9 +85,10 @@ static void note_held_object(const struct object_sighting *sighting, void *conte
     add_part(search, sighting->page_count > 0 ? PART_MAPPED : PART_OPEN, sighting->first_page, sighting->page_count);
     if (sighting->type == OBJECT_FILE)
         return;
-    if (sighting->is_writable || (sighting->bytes >= 0 && sighting->changed >= search->sampler->survey.began))
-        search->object->tie = TIE_WHOLE;
+    tie_object(search, sighting);
     search->member->account.writes_to_memory |= is_written;
+    search->sampler->survey.has_seen_writer |=
+        sighting->is_writable && sighting->path && strncmp(sighting->path, "/proc/", 6) != 0;
     search->member->holdings.has_nameless |= !sighting->path;
 }
 
@@ -140,9 +158,10 @@ static void survey_member(struct sampler *sampler, struct job_process *member)
     holdings->size = sizes->size;
     holdings->cpu_time = member->cpu_time;
     holdings->has_fewer_files &= !with_files;
-    holdings->is_refused =
+    account->is_survey_refused =
         pmm_visit_objects_of(member->watch.pid, &sampler->survey.mounts, sizes, with_files, &visitor) != PAPI_OK;
-    if (holdings->is_refused)
+
+    if (account->is_survey_refused)
         return;
     for (int type = 0; type < OBJECT_CLASSES; type++)
         account->surveyed[type] = type != OBJECT_FILE || with_files ? sizes->mapped[type] : account->surveyed[type];
@@ -155,7 +174,7 @@ static void survey_member(struct sampler *sampler, struct job_process *member)
 static bool needs_survey(const struct sampler *sampler, const struct job_process *member)
 {
     const struct account *account = &member->account;
-    bool has_unknown_files = has_files_to_survey(sampler, &account->reading.sizes) && !member->holdings.is_refused &&
+    bool has_unknown_files = has_files_to_survey(sampler, &account->reading.sizes) && !account->is_survey_refused &&
                              account->reading.sizes.mapped[OBJECT_FILE] > account->surveyed[OBJECT_FILE];
 
     return !account->has_ended &&
@@ -282,7 +301,7 @@ static bool has_grown_unsurveyed(const struct sampler *sampler, const struct job
 {
     const struct account *account = &member->account;
 
-    for (int type = 0; type < OBJECT_CLASSES && account->maps_unsurveyed && !member->holdings.is_refused; type++) {
+    for (int type = 0; type < OBJECT_CLASSES && account->maps_unsurveyed && !account->is_survey_refused; type++) {
         if (account->reading.sizes.mapped[type] >
             2 * account->surveyed[type] + greater(LEAST_OF_NOTE, tolerance(&sampler->accounts)))
             return true;

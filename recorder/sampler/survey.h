@@ -15,7 +15,7 @@ struct holdings {
     long long size; /* of its address space then */
     long long cpu_time;
     bool must_repeat; /* some of it may be gone */
-    bool is_refused;
+
     bool has_fewer_files;
     bool has_nameless; /* it maps objects that only a survey can tell of */
 };
@@ -31,6 +31,7 @@ struct survey_state {
     long long wider_at_refresh;
     bool has_lost_objects;
     bool has_lost_names;
+    bool has_seen_writer; /* some process has had a named file open for writing */
     size_t next_member;
 };
 

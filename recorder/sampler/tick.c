@@ -63,6 +63,15 @@ static void read_job(struct sampler *sampler)
     long long growth = summed_growth(sampler);
     if (monotonic_time() - began > ONE_MOMENT && growth > tolerance(job) / 2 && job->held + growth > job->peak)
         read_members(sampler, true);
+    for (size_t i = 0, awaited = 0; i < job->count && awaited == 0; i++) {
+        const struct job_process *member = member_at(sampler, i);
+
+        /* Its last growth counts beside the others only if it is known at this tick. */
+        awaited = member->is_reaped_by_wrapper && member->account.has_ended && !member->account.is_closed &&
+                  !member->is_finished && job->count > 1;
+        if (awaited)
+            await_exit_accounting(sampler, member);
+    }
     take_shared_memory(sampler);
     for (size_t i = 0; i < job->count; i++)
         consult_marks(member_at(sampler, i));
@@ -128,7 +137,6 @@ void take_tick(struct sampler *sampler)
 {
     struct accounts *job = &sampler->accounts;
     long long tick_before = sampler->pace.last_tick;
-    bool is_last = all_are_leaving(sampler);
 
     /* What it took to start is no measure of a tick. */
     sampler->cpu_time_at_tick = sampler->cpu_time_at_tick ? sampler->cpu_time_at_tick : cpu_time();
@@ -138,8 +146,9 @@ void take_tick(struct sampler *sampler)
         return;
     read_job(sampler);
     /* The last chance to find what the job has left in tmpfs. */
-    sampler->pace.survey.cost *= !is_last;
+    sampler->pace.survey.cost *= !all_are_leaving(sampler);
     long long cost_of_looks = look_closer(sampler);
+    bool is_last = all_are_leaving(sampler);
     bool was_moving = job->is_moving;
     struct tick_figures figures = conclude_tick(job, is_last);
 

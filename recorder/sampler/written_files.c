@@ -1,5 +1,6 @@
 /* Files in tmpfs that were written and closed between two surveys. They are the job's if they changed while it wrote,
- * and together are about as much as it wrote. Otherwise they only may be. */
+ * and together are about as much as it wrote. If others use tmpfs too, the job must also have been seen to. Otherwise
+ * they only may be. */
 #include <stdlib.h>
 
 #include "common/bounds.h"
@@ -7,7 +8,7 @@
 #include "recorder/sampler/sampler.h"
 
 /* File times lag by a clock tick, and a child's writes show only once its parent has waited for it. */
-enum { CLOCK_LAG = 20000, WRITES_LAG = 300000, SLACK_DIVISOR = 16, LEAST_PART = 3, MOST_LEFT_OUT = 8 };
+enum { CLOCK_LAG = 20000, WRITES_LAG = 200000, SLACK_DIVISOR = 16, LEAST_PART = 3, MOST_LEFT_OUT = 8 };
 
 struct changed_files {
     struct sampler *sampler;
@@ -76,14 +77,20 @@ static void claim_files(const struct changed_files *changed)
             best_sum = sum;
         }
     }
-    if (best_sum >= job->unexplained_writes / LEAST_PART)
+    /* Writes to a pipe can match a neighbour's files by chance. */
+    bool is_close = best_sum >= job->unexplained_writes - job->unexplained_writes / SLACK_DIVISOR &&
+                    fit(changed, SIZE_MAX, false) == best_sum;
+    if (changed->sampler->survey.has_seen_writer && best_sum >= job->unexplained_writes / LEAST_PART)
         job->unexplained_writes = positive(job->unexplained_writes - fit(changed, best, true));
+    else
+        job->others_share |= !is_close && changed->count > 0;
     long long rest = job->unexplained_writes;
     for (size_t i = 0; i < changed->count; i++) {
         struct object *file = changed->files[i];
 
         if (file->tie == TIE_NONE)
-            rest -= file->explained = lesser(file->bytes, rest);
+            rest -= file->explained = is_close ? file->bytes : lesser(file->bytes, positive(rest));
+        file->fits_writes = is_close;
     }
 }
 
@@ -117,8 +124,15 @@ void forget_old_writes(struct sampler *sampler)
     struct accounts *job = &sampler->accounts;
     long long now = file_time();
 
-    if (!job->has_new_writes && now - survey->last_write > WRITES_LAG)
+    if (job->unexplained_writes > 0 && !job->has_new_writes && now - survey->last_write > WRITES_LAG) {
         job->unexplained_writes = 0;
+        /* Nothing has spoken against the files that fit. */
+        for (size_t i = 0; i < survey->objects.count && !job->others_share; i++) {
+            struct object *file = survey->objects.objects[i];
+
+            file->tie = file->fits_writes && file->tie == TIE_NONE ? TIE_WRITTEN : file->tie;
+        }
+    }
     /* The writes that this tick reads were made since the last. */
     if (job->unexplained_writes == 0 && !survey->has_lost_names)
         survey->writes_began = now - (sampler->now - sampler->pace.last_tick);

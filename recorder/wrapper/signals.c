@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/bounds.h"
 #include "common/cli/arrays.h"
 #include "common/clock.h"
 #include "recorder/wrapper/descriptors.h"
@@ -18,7 +19,7 @@
 #include "substrate/job.h"
 
 /* Batch systems signal a job's processes one by one. The sentinel is next to us in any order, or else before us. */
-enum { PATIENCE_MS = 200, MEMORY_MS = 10000, STOP_POLL_MS = 20 };
+enum { PATIENCE_MS = 150, MEMORY_MS = 10000, STOP_POLL_MS = 20 };
 
 static long long now_ms(void)
 {
@@ -74,7 +75,7 @@ void begin_relay(struct signal_relay *relay, char **argv)
     sigset_t all;
     int ends[2];
 
-    *relay = (struct signal_relay){.line = -1, .terminal = argv ? open_own_terminal() : -1};
+    *relay = (struct signal_relay){.command_lives = true, .line = -1, .terminal = argv ? open_own_terminal() : -1};
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &relay->inherited_mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &relay->inherited_child_action);
@@ -165,14 +166,14 @@ static void read_signals(struct signal_relay *relay, pid_t command)
         if (signal.ssi_signo == SIGCONT && !is_our_doing && share_terminal(relay, command))
             continue;
         /* A command that has left our group would have led it, and so had its signals. */
-        if (!is_our_doing && getpgid(command) != getpgrp() && signal.ssi_code == SI_KERNEL)
+        if (!is_our_doing && relay->command_lives && getpgid(command) != getpgrp() && signal.ssi_code == SI_KERNEL)
             pass_on(&signal, command);
         else if (!is_our_doing)
             note_arrival(relay, (struct arrival){signal, false, now_ms()});
     }
     ssize_t size;
     while ((size = recv(relay->line, &signal, sizeof signal, MSG_DONTWAIT)) == sizeof signal) {
-        if (getpgid(command) == getpgrp())
+        if (!relay->command_lives || getpgid(command) == getpgrp())
             note_arrival(relay, (struct arrival){signal, true, now_ms()});
     }
     if (size == 0) {
@@ -196,11 +197,25 @@ int relay_signals(struct signal_relay *relay, pid_t command)
             i++;
             continue;
         }
-        if (!arrival->at_sentinel)
+        if (!arrival->at_sentinel && (relay->command_lives || arrival->signal.ssi_pid == (uint32_t)command))
             pass_on(&arrival->signal, command);
         remove_arrival(relay, i);
     }
     return wait;
+}
+
+void relay_to_parent(struct signal_relay *relay, pid_t command)
+{
+    relay->command_lives = false;
+    read_signals(relay, command);
+    for (size_t i = 0; i < relay->count; i++) {
+        const struct arrival *arrival = &relay->arrivals[i];
+
+        if (!arrival->at_sentinel && arrival->signal.ssi_pid == (uint32_t)command)
+            usleep((useconds_t)greater(0, arrival->time + PATIENCE_MS - now_ms()) * 1000);
+    }
+
+    relay_signals(relay, command);
 }
 
 static void suffer(int number)
@@ -244,8 +259,10 @@ bool is_asked_to_end(const struct signal_relay *relay)
 
 void end_relay(struct signal_relay *relay)
 {
-    /* Its pid is still its own unless we have waited for it. */
-    if (relay->sentinel > 0 && waitpid(relay->sentinel, NULL, WNOHANG) == 0 && kill(relay->sentinel, SIGKILL) == 0)
+    /* The sentinel ends when its line does. Its pid is still its own unless we have waited for it. */
+    if (relay->line >= 0)
+        close(relay->line);
+    if (relay->sentinel > 0 && waitpid(relay->sentinel, NULL, WNOHANG) == 0 && kill(relay->sentinel, SIGCONT) == 0)
         waitpid(relay->sentinel, NULL, 0);
     free(relay->arrivals);
     if (relay->terminal >= 0)

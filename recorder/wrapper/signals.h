@@ -14,6 +14,7 @@
 struct signal_relay {
     sigset_t inherited_mask;
     struct sigaction inherited_child_action;
+    bool command_lives;
     int signals;
     pid_t sentinel;
     int line;     /* to the sentinel */
@@ -36,6 +37,8 @@ void restore_signals(const struct signal_relay *relay);
 
 /* Reads what has come and passes on what is due. Returns the milliseconds until more is, or -1. */
 int relay_signals(struct signal_relay *relay, pid_t command);
+/* Once the command has ended: passes on what it had sent to its parent. */
+void relay_to_parent(struct signal_relay *relay, pid_t command);
 /* Gives the terminal to a command that has made a process group of its own, and returns whether it did. */
 bool share_terminal(const struct signal_relay *relay, pid_t command);
 /* Stops this process as the command has stopped, until either is continued. */

@@ -24,6 +24,7 @@ enum {
     EXIT_NOT_FOUND = 127,
     FIRST_CHECK_MS = 10,
     LONGEST_CHECK_MS = 250,
+    USUAL_ANSWER_MS = 3000,
     ANSWER_MS = 120000
 };
 
@@ -49,6 +50,9 @@ static bool start_command(struct wrapper *wrapper, char **arguments)
     if (pipe2(report, O_CLOEXEC) != 0 || (wrapper->command = fork()) < 0)
         return false;
     if (wrapper->command == 0) {
+        /* A job outlives its recorder, but whoever kills a phase means its command. */
+        if (!wrapper->place)
+            prctl(PR_SET_PDEATHSIG, (long)SIGKILL);
         restore_signals(&wrapper->relay);
         execvp(arguments[0], arguments);
         _exit(write(report[1], &errno, sizeof errno) < 0 ? EXIT_OWN_FAILURE : EXIT_FAILURE);
@@ -132,6 +136,7 @@ static void wait_for_command(struct wrapper *wrapper)
         if (sources[2].revents && hear_sampler(&wrapper->connection, &news) && news.kind == NEWS_CANNOT_WRITE)
             complain_of_disk(wrapper->place, news.error);
     }
+    relay_to_parent(relay, wrapper->command);
     restore_error_stream(&stream);
 }
 
@@ -139,14 +144,17 @@ static void wait_for_command(struct wrapper *wrapper)
 static void wait_for_answer(struct wrapper *wrapper, struct recording_result *result)
 {
     bool is_leaving = wrapper->command != 0;
+    int waited = 0;
 
     while (!result->has_answer && wrapper->connection.socket >= 0) {
         struct pollfd sources[] = {{wrapper->connection.socket, .events = POLLIN},
                                    {wrapper->relay.signals, .events = POLLIN}};
 
-        if (poll(sources, is_leaving ? 1 : 2, is_leaving ? ANSWER_MS : -1) == 0)
+        /* The signal that ended the job may still be on its way to us. */
+        if (is_leaving && poll(sources, 1, USUAL_ANSWER_MS) == 0 &&
+            (is_asked_to_end(&wrapper->relay) || (waited += USUAL_ANSWER_MS) > ANSWER_MS))
             return;
-        if (!is_leaving && is_asked_to_end(&wrapper->relay)) {
+        if (!is_leaving && poll(sources, 2, -1) > 0 && is_asked_to_end(&wrapper->relay)) {
             tell_sampler(&wrapper->connection, &(struct wrapper_news){.kind = NEWS_LEAVING});
             is_leaving = true;
         }

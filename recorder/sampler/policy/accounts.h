@@ -32,8 +32,9 @@ struct account {
     long long surveyed[OBJECT_CLASSES]; /* what it had mapped when its objects were last looked at */
     long long aliased[OBJECT_CLASSES];  /* what it maps more than once, which its sizes count each time */
     bool leaves_files;                  /* in tmpfs, that it has filled through a mapping */
-    bool maps_unsurveyed;               /* its address space has changed since */
-    struct process_sharing sharing;     /* for take_sharing */
+    bool is_survey_refused;
+    bool maps_unsurveyed;           /* its address space has changed since */
+    struct process_sharing sharing; /* for take_sharing */
     bool is_sharing_refused;
 
     /* What each tick gives. */
@@ -56,6 +57,7 @@ struct account {
     struct process_traffic known_child_traffic;
     long long unexplained_writes; /* its part of the job's */
     unsigned quiet_ticks;
+    bool drops_pages; /* of shared memory that it still maps */
 
     /* Since the last tick. */
     long long low_credit;
@@ -104,6 +106,7 @@ struct accounts {
     struct wider_reading wider;
     struct object_reading objects[OBJECT_CLASSES];
     bool has_hidden_processes;
+    bool others_share; /* shared memory has moved that was not the job's */
 
     /* As of the last update. */
     long long kinds[MEMORY_KINDS];

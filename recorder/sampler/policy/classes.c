@@ -2,6 +2,8 @@
  * processes map it. A survey tells which pages those are; between two, the processes' own sizes give the range. */
 #include "recorder/sampler/policy/internal.h"
 
+enum { FEW_LIBRARIES = 8 << 20 };
+
 struct mapped_sums {
     long long largest;
     long long sum;
@@ -19,7 +21,10 @@ static struct mapped_sums add_up_class(const struct accounts *job, enum object_c
         long long mapped = account->counted.sizes.mapped[type];
         long long unsurveyed = positive(mapped - account->surveyed[type]);
 
-        sums.largest = greater(sums.largest, mapped - account->aliased[type]);
+        /* New mappings may be of pages that it has already. */
+        bool is_unsure = account->maps_unsurveyed && !account->is_survey_refused && mapped > FEW_LIBRARIES;
+        sums.largest = greater(sums.largest, mapped - account->aliased[type] -
+                                                 (is_unsure ? lesser(unsurveyed, mapped - FEW_LIBRARIES) : 0));
         sums.sum += mapped;
         sums.unsurveyed += unsurveyed;
         sums.elsewhere += account->maps_unsurveyed ? unsurveyed : 0;
@@ -117,6 +122,9 @@ void end_survey(struct accounts *job, bool is_whole)
         account->hidden = is_whole ? lesser(account->hidden, objects->extent) : account->hidden;
         account->dropped = is_whole ? lesser(account->dropped, objects->extent) : account->dropped;
     }
-    job->shared_at_survey = job->wider.counters.shared - job->objects[OBJECT_SHARED].measured;
+    const struct object_reading *shared = &job->objects[OBJECT_SHARED];
+    long long beyond = job->wider.counters.shared - job->others_shared - shared->measured - shared->extent;
+    job->others_share |= is_whole && beyond > job->unexplained_writes + shared->untied + 4 * tolerance(job);
+    job->shared_at_survey = job->wider.counters.shared - shared->measured;
     job->shared_movement = 0;
 }

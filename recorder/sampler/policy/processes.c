@@ -74,6 +74,8 @@ static void note_unmapped(struct accounts *job, struct account *account, const s
             job->classes[type].hidden += lesser(fall, positive(before - account->surveyed[type]));
         else
             job->classes[type].dropped += fall;
+        account->drops_pages |=
+            type == OBJECT_SHARED && now->size == account->counted.sizes.size && fall > tolerance(job) / 4;
         job->open.lost_files += type == OBJECT_FILE ? fall : 0;
         account->surveyed[type] = positive(account->surveyed[type] - fall);
     }
@@ -166,6 +168,9 @@ static void update_image(struct accounts *job, struct account *account, long lon
     long long copied = positive(unexplained) * (job->rules.copy_size / job->rules.page_size);
     job->interval.copied += lesser(copied, account->shareable);
     account->copies = lesser(account->copies + copied, account->shareable);
+    /* It may have touched and dropped them since the last reading. */
+    if (account->drops_pages)
+        job->classes[OBJECT_SHARED].dropped += positive(unexplained);
     if (account->leaves_files && unexplained > 0) {
         job->unexplained_writes += unexplained;
         job->has_new_writes = true;

@@ -5,11 +5,11 @@
 /* After a look, wait this many times its cost; twice as long after each that came to nothing, up to the most. */
 enum { URGENT_WAIT = 1, MOST_URGENT_WAIT = 200, ROUTINE_WAIT = 16, MOST_ROUTINE_WAIT = 1000, MOST_DOUBLINGS = 10 };
 /* While the job still moves, a look is soon out of date, and is made only for this much more. */
-enum { MOVING_DIVISOR = 4, IDLE_SURVEY_GAP = 1000000 };
+enum { MOVING_DIVISOR = 4, IDLE_SURVEY_GAP = 1000000, EARLY_SURVEYS = 12 };
 
 /* Ticks take 1 part in so many of the time, but for those that find a new peak, and may be so far ahead of that. */
 enum { MOVING_SHARE = 200, STILL_SHARE = 500, SETTLING_SHARE = 50, ALLOWANCE = 8000 };
-enum { SHORTEST_INTERVAL = 1000, STILLNESS_DIVISOR = 6, STEP_DIVISOR = 50, LEAST_STEP = 2 << 20 };
+enum { SHORTEST_INTERVAL = 1000, STILLNESS_DIVISOR = 6, STEP_DIVISOR = 32, LEAST_STEP = 2 << 20 };
 
 enum { LEAST_PICTURED = 4 << 20, SETTLED_STEP = 32, FREE_STEP = 5, TIME_TO_SETTLE = 5000, SETTLED_ALLOWANCE = 4 };
 
@@ -96,6 +96,11 @@ bool wants_survey(struct pace *pace, const struct accounts *job, bool has_lost_o
     /* What is gone must not count towards a peak, whatever that costs. */
     if (has_lost_objects && gain(job, tolerance(job)) > 0)
         return begin_look(&pace->survey, job, WISH_URGENT, LLONG_MAX);
+    /* A writer that is seen with its file open settles whose the files are. It may not stay for long. */
+    if (job->has_new_writes && job->unexplained_writes > tolerance(job) && pace->early_surveys < EARLY_SURVEYS) {
+        pace->early_surveys++;
+        return begin_look(&pace->survey, job, WISH_URGENT, LLONG_MAX);
+    }
     if (!pace->is_active && !job->has_new_writes)
         return false;
     if (has_lost_objects || gain(job, range) > tolerance(job) || now > pace->survey.time + IDLE_SURVEY_GAP)

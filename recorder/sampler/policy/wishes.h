@@ -28,6 +28,7 @@ struct pace {
     bool is_fixed;      /* the user chose it */
     struct look sharing;
     struct look survey;
+    unsigned early_surveys;
     bool is_active; /* some process has run since the last survey */
 
     long long last_tick;

@@ -250,7 +250,8 @@ void pmm_discard_shared_memory(struct memory_inbox *inbox, const struct shared_m
 
     if (shared->offset >= 0 && inbox->owns_pool && inbox->head->inner_recorders == 0 &&
         pmm_read_sizes(shared->pid, &sizes) == PAPI_ESYS && errno == ESRCH)
-        fallocate(inbox->pool, PUNCH_HOLE, shared->offset, (off_t)((shared->size + POOL_UNIT - 1) / POOL_UNIT * POOL_UNIT));
+        fallocate(inbox->pool, PUNCH_HOLE, shared->offset,
+                  (off_t)((shared->size + POOL_UNIT - 1) / POOL_UNIT * POOL_UNIT));
 }
 
 void pmm_close_inbox(struct memory_inbox *inbox)

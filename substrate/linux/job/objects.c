@@ -97,6 +97,17 @@ enum object_class pmm_object_class(const struct memory_mounts *mounts, const pap
     return device == 0 ? OBJECT_CLASSES : class_of(mounts, device, mapping->name);
 }
 
+/* tmpfs keeps it from Linux 5.18. */
+static long long birth_of(const char *path)
+{
+    struct kernel_statx status;
+
+    if (!path || kernel_statx(AT_FDCWD, path, 0, KERNEL_STATX_BTIME, &status) != 0 ||
+        !(status.mask & KERNEL_STATX_BTIME))
+        return 0;
+    return status.born.seconds * 1000000LL + status.born.nanoseconds / 1000;
+}
+
 static bool measure(const char *path, struct object_sighting *sighting)
 {
     struct stat status;
@@ -186,6 +197,7 @@ static int visit_mapping(const papimem_mapping_t *mapping, void *context)
     /* Only root may follow the link. Private pages of hugetlb are not in their file. */
     else if (sighting.type == OBJECT_SHARED || (sighting.type == OBJECT_HUGETLB && is_shared))
         (void)(measure(mapping->name, &sighting) || measure(link, &sighting));
+    sighting.born = birth_of(sighting.path);
     walk->visitor->object(&sighting, walk->visitor->context);
 
     uint64_t resident = (uint64_t)walk->sizes->mapped[sighting.type];
@@ -240,6 +252,7 @@ static void visit_open_files(const struct object_walk *walk)
         /* The link's own mode is that of the descriptor. A name outlasts the descriptor. */
         sighting.is_writable = lstat(link.text, &status) == 0 && status.st_mode & S_IWUSR;
         measure(name, &sighting);
+        sighting.born = birth_of(sighting.path);
         walk->visitor->object(&sighting, walk->visitor->context);
     }
     if (folder)

@@ -1,6 +1,7 @@
 /* The figures of another process, from /proc. */
 #include <dirent.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,7 @@ enum {
     STAT_RESIDENT,
     STAT_CODE_START = 26,
     STAT_STACK_START = 28,
+    STAT_PENDING_SIGNALS = 31,
     STAT_MAY_TRACE = 35, /* wchan, which is 0 to those who may not */
     STAT_ENVIRONMENT_END = 51,
     STAT_EXIT_CODE
@@ -130,6 +132,7 @@ static int read_stat(pid_t pid, const char *name, int kept, struct process_state
         .image = fields[STAT_ENVIRONMENT_END] ? layout : 0,
         .is_forked = fields[STAT_FLAGS] & PF_FORKNOEXEC,
         .is_stopped = name_end[2] == 'T',
+        .is_doomed = fields[STAT_PENDING_SIGNALS] >> (SIGKILL - 1) & 1,
         .is_zombie = (name_end[2] == 'Z' || name_end[2] == 'X') && is_last_thread,
         .wait_status = fields[STAT_FLAGS] & PF_EXITING && tells_status ? (int)fields[STAT_EXIT_CODE] : -1,
         .size = (long long)fields[STAT_SIZE],
