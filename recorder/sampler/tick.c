@@ -176,5 +176,6 @@ bool wider_counters_moved(struct sampler *sampler)
     struct node_counters node;
 
     return pmm_read_node_counters(&sampler->enclosure.node_descriptor, &node) == PAPI_OK &&
-           node.anonymous + node.shared - job->wider.node.anonymous - job->wider.node.shared > tolerance(job);
+           greater(node.anonymous + node.shared - job->wider.node.anonymous - job->wider.node.shared,
+                   node.mapped - job->wider.node.mapped) > tolerance(job);
 }

@@ -33,10 +33,13 @@ static void begin_epoch(struct accounts *job)
     const struct cgroup_counters *counters = &job->wider.counters;
 
     job->others_anonymous = counters->anonymous - job->credited;
+    /* The job may have grown between its own reading and the counters'. */
+    if (job->wider.is_own && job->wider.knows_others)
+        job->others_anonymous = lesser(job->others_anonymous, job->wider.most_of_others);
     job->others_shared = counters->shared - job->classes[OBJECT_SHARED].held;
     job->others_kernel = counters->kernel;
-    job->others_usage = counters->usage - counters->droppable - job->credited - job->classes[OBJECT_SHARED].held -
-                        job->kinds[KIND_PAGE_TABLES];
+    job->others_usage = counters->usage - counters->droppable - (counters->anonymous - job->others_anonymous) -
+                        job->classes[OBJECT_SHARED].held - job->kinds[KIND_PAGE_TABLES];
     job->unproven_at_epoch = job->unproven;
     job->shared_at_survey = counters->shared - job->classes[OBJECT_SHARED].measured - job->shared_movement;
     job->interval.peak_before = counters->peak;

@@ -57,6 +57,7 @@ struct account {
     struct process_traffic known_child_traffic;
     long long unexplained_writes; /* its part of the job's */
     unsigned quiet_ticks;
+    bool is_reading;  /* its last faults mostly mapped files */
     bool drops_pages; /* of shared memory that it still maps */
 
     /* Since the last tick. */
@@ -76,6 +77,8 @@ struct wider_reading {
     struct cgroup_counters counters; /* the node's, if there is no cgroup */
     unsigned epoch;                  /* changes with the cgroup, and when others in it have been at work */
     bool is_own;                     /* since the epoch began, only the job has moved them */
+    bool knows_others;
+    long long most_of_others; /* anonymous memory, when the epoch began */
 };
 
 /* The objects of one class that are tied to the job. */

@@ -95,16 +95,19 @@ void update_classes(struct accounts *job)
     update_objects(job, OBJECT_SHARED);
     if (wider->counters.shared < 0)
         return;
+    /* Holes may have been punched in what ended processes left. The node's counter leaves out what is swapped. */
+    long long on_node = wider->node.swapped_out_ever > 0 ? PAPIMEM_UNKNOWN : wider->node.shared;
+    if (on_node >= 0 && shared->held > on_node + tolerance(job))
+        shared->held = greater(on_node, job->objects[OBJECT_SHARED].measured);
     if (wider->is_own) {
         shared->held = greater(shared->held, wider->counters.shared - job->others_shared);
         shared->at_most = shared->held + job->objects[OBJECT_SHARED].untied;
     } else {
         job->others_shared = lesser(job->others_shared, wider->counters.shared - shared->held);
-        /* The node's counter leaves out what is swapped. */
-        long long counter = wider->node.swapped_out_ever > 0 ? PAPIMEM_UNKNOWN : wider->node.shared;
+
         shared->at_most =
             within_counter(shared->at_most + positive(job->unexplained_writes - job->objects[OBJECT_SHARED].untied),
-                           counter, shared->held);
+                           on_node, shared->held);
     }
     job->shared_movement = wider->counters.shared - shared->measured - job->shared_at_survey;
 }

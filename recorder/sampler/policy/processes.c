@@ -92,7 +92,7 @@ static void retire_image(struct accounts *job, struct account *account, long lon
         job->highest_of_ended = greater(job->highest_of_ended, highest);
     job->highest_unseen = greater(job->highest_unseen, credit_of(account) + faulted);
     job->interval.fall += credit_of(account) + before->page_tables;
-    job->interval.hidden += faulted;
+    job->interval.hidden += account->is_reading ? FAULT_AROUND * faulted : faulted;
     job->classes[OBJECT_SHARED].hidden += faulted;
     job->interval.retired += credit_of(account);
     job->bequeathed += lesser(account->lent, credit_of(account) + account->copies);
@@ -176,15 +176,17 @@ static void update_image(struct accounts *job, struct account *account, long lon
         job->has_new_writes = true;
     }
 
+    if (faults > 0)
+        account->is_reading =
+            llabs(now->mapped[OBJECT_FILE] - before->mapped[OBJECT_FILE]) > llabs(growth) + 2 * tolerance(job);
     long long sampled = greater(resident_size(now), resident_size(before));
     long long above = positive(now->high_water_mark - sampled);
     long long hidden = lesser(above, positive(faulted - positive(growth)));
     if (now->high_water_mark > greater(account->highest, sampled)) {
         account->has_risen = true;
         long long files = greater(now->mapped[OBJECT_FILE], before->mapped[OBJECT_FILE]);
-        bool is_reading =
-            llabs(now->mapped[OBJECT_FILE] - before->mapped[OBJECT_FILE]) > llabs(growth) + tolerance(job);
-        account->risen_file_bytes = files + (is_reading ? above : above - hidden);
+
+        account->risen_file_bytes = files + (account->is_reading ? above : above - hidden);
         hidden = above;
     }
     /* What it gave up before a spike may have stayed with others, and what it mapped after one may be theirs. */
