@@ -127,4 +127,10 @@ test_runs_in_one_folder_are_neither_mixed_nor_overwritten() {
     refused 'has no run 5' report --run 5 out
 }
 
+test_a_kill_that_a_script_gets_over_is_not_why_it_failed() {
+    needs_native
+    ends_with 1 "${run[@]}" -o out -- sh -c 'timeout -s KILL .3 sleep 3; sleep 0.5; false'
+    shows out '.verdict.cause == "failed" and .verdict.pid == first.pid'
+}
+
 run_cases

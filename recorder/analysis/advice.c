@@ -48,7 +48,8 @@ struct advice advise(const struct run *run, const struct node *node)
     if (node->needed == RECORD_NONE)
         advice = (struct advice){RECORD_NONE, node->peak.value, FROM_PEAK, false};
     /* Outside an allocation, srun does not tell its tasks the limit that it may poll for. */
-    bool may_be_polled = node->limit_is_polled || (run->scheduler == SCHEDULER_SLURM && node->limit == RECORD_NONE);
+    bool is_unlimited = node->limit == RECORD_NONE && node->total != RECORD_NONE;
+    bool may_be_polled = node->limit_is_polled || (run->scheduler == SCHEDULER_SLURM && is_unlimited);
     if (may_be_polled && node->summed_resident > advice.basis)
         advice = (struct advice){RECORD_NONE, node->summed_resident, FROM_SUMMED_RESIDENT, false};
     /* A job that was killed far below its limit met another one, such as the end of the node's memory. */

@@ -5,7 +5,7 @@
 #include "recorder/analysis/summary.h"
 
 /* Recordings come from Linux, wherever they are read. These have the same numbers on all its CPUs. */
-enum { HANGUP = 1, INTERRUPT = 2, BROKEN_PIPE = 13, TERMINATE = 15 };
+enum { HANGUP = 1, INTERRUPT = 2, BROKEN_PIPE = 13, TERMINATE = 15, SHELL_SIGNAL_BASE = 128 };
 
 /* A launcher gives its ranks up to half a minute to end. What died before that is not why the job failed. */
 enum { LONGEST_AFTERMATH = 45000000 };
@@ -75,17 +75,28 @@ static bool may_have_begun_failure(const struct process *process, bool is_rank, 
     return is_rank && process->status > 0;
 }
 
+/* A script that starts more after one of its programs was killed has got over that, unless it passes the status on. */
+static bool was_got_over(const struct process *process, const struct process *youngest, const struct process *command)
+{
+    return process->signal != RECORD_NONE && command->status != SHELL_SIGNAL_BASE + process->signal &&
+           youngest != process && youngest->begin >= process->end;
+}
+
 static const struct process *first_to_fail(const struct run *run, const struct process *command)
 {
     const struct process *first = NULL;
 
     for (const struct node *node = run->nodes; node < run->nodes + run->node_count; node++) {
-        for (size_t i = 0; i < node->process_count; i++) {
+        const struct process *youngest = NULL; /* of a rank: they are in order of rank, and then of age */
+
+        for (size_t i = node->process_count; i-- > 0;) {
             const struct process *process = node->processes[i];
             bool is_rank = is_task(process, i > 0 ? node->processes[i - 1] : NULL);
 
-            if (process != command && may_have_begun_failure(process, is_rank, command))
-                first = earlier(first, process);
+            youngest = youngest && youngest->rank == process->rank ? youngest : process;
+            if (process != command && may_have_begun_failure(process, is_rank, command) &&
+                (is_rank || !was_got_over(process, youngest, command)))
+                first = first ? earlier(process, first) : process;
         }
     }
     /* What a signal to the command took along did not die first. */
@@ -169,6 +180,19 @@ void put_ending(FILE *stream, const struct process *process)
     put_last_size(stream, process);
 }
 
+/* Slurm, and the kernel with memory.oom.group, kill the recorder too, and nobody is left to see why. */
+static bool stops_at_limit(const struct node *node)
+{
+    long long left = node->limit;
+
+    if (!node->limit_is_polled)
+        return node->headroom != RECORD_NONE && node->headroom < node->limit / NEAR_LIMIT_DIVISOR &&
+               node->end - node->headroom_time < SLOWEST_END;
+    for (size_t i = 0; i < node->process_count && left >= 0; i++)
+        left -= !node->processes[i]->exited && node->processes[i]->resident > 0 ? node->processes[i]->resident : 0;
+    return left < 0;
+}
+
 static const char *why_unknown(const struct run *run)
 {
     if (run->has_rank_files && run->missing_count > 0)
@@ -178,10 +202,8 @@ static const char *why_unknown(const struct run *run)
 
         if (node->ended)
             continue;
-        /* With memory.oom.group, the kernel kills the recorder too, and nobody is left to read its counters. */
-        if (node->headroom != RECORD_NONE && node->headroom < node->limit / NEAR_LIMIT_DIVISOR &&
-            node->end - node->headroom_time < SLOWEST_END)
-            return "the recording stops at the memory limit, so the job was probably killed with its recorder";
+        if (stops_at_limit(node))
+            return "the recording stops at the memory limit; if the job is gone, that is probably why";
         return "the recording stops before the job does";
     }
     return "no exit status was to be had";

@@ -84,6 +84,8 @@ struct others_count {
     struct sampler *sampler;
     struct others others;
     size_t most;
+    long long resident;
+    bool has_unknown_size;
 };
 
 /* A process of the job that has yet to be found is the child of a member, or of such a process. */
@@ -112,6 +114,8 @@ static void count_other(pid_t pid, void *context)
     if ((pid > 0 && result == PAPI_ESYS) || descends_from_member(count->sampler, state.parent))
         return;
     count->others.count++;
+    count->resident += state.resident;
+    count->has_unknown_size |= state.size == 0;
     count->others.pids += (uint64_t)pid * (uint64_t)pid;
     count->others.work += (state.faults + state.child_faults) * count->sampler->accounts.rules.page_size;
     if (pid != getpid() && pmm_read_cpu_time(pid, &cpu_time) == PAPI_OK) {
@@ -119,6 +123,18 @@ static void count_other(pid_t pid, void *context)
         count->others.work += traffic.written;
         count->others.cpu_time += cpu_time / 1000;
     }
+}
+
+/* What the others have freed since the counters were read shows in a second reading. */
+static void bound_others(struct sampler *sampler, const struct others_count *count)
+{
+    struct wider_reading *wider = &sampler->accounts.wider;
+    struct cgroup_counters later;
+
+    wider->knows_others = !count->has_unknown_size && wider->counters.swapped == 0 &&
+                          pmm_read_cgroup_counters(sampler->enclosure.cgroup, false, &later) == PAPI_OK;
+    if (wider->knows_others)
+        wider->most_of_others = count->resident + positive(wider->counters.anonymous - later.anonymous);
 }
 
 /* They are looked at after the counters, so that whatever they added to those shows. */
@@ -138,6 +154,7 @@ static void look_at_others(struct sampler *sampler)
     if (are_few && (!are_same || !are_quiet || !wider->is_own)) {
         wider->epoch++;
         enclosure->at_epoch = *now;
+        bound_others(sampler, &count);
     }
     /* Others at work go on being looked at only now and then. Those that just come or go, as ranks do, are not. */
     wider->is_own = are_few && (is_first || !are_same || are_quiet);

@@ -88,10 +88,10 @@ static long long count_new_kills(struct sampler *sampler)
     return enclosure->oom_kills - before;
 }
 
-/* A wrapper that is killed with its command never reaps it. */
+/* A wrapper that is leaving, or was killed with its command, reaps no more. */
 static bool is_gone(const struct job_process *member)
 {
-    return member->is_finished || (member->account.has_ended && member->client->socket < 0);
+    return member->is_finished || (member->account.has_ended && member->client->is_leaving);
 }
 
 static bool was_killed(const struct job_process *member)

@@ -27,7 +27,7 @@ enum {
     TIME_TO_DIE = 5000000
 };
 
-enum { FREE_PROBES = 3 };
+enum { FREE_PROBES = 3, CHECKS_FOR_VICTIMS = 1000000 / CHECK_GAP };
 
 struct server {
     struct sampler sampler;
@@ -39,6 +39,7 @@ struct server {
     long long next_probe;
     unsigned probes_in_vain; /* that led to a tick, since the peak last rose */
     long long peak_at_probe;
+    long long used_hugetlb; /* at the last probe; PAPIMEM_UNKNOWN if the node has no pool */
 };
 
 static void watch_descriptor(const struct server *server, int descriptor)
@@ -109,9 +110,30 @@ static void welcome(struct server *server, struct client *client, int recording)
     tell(client, &server->welcome);
 }
 
+/* Where the kernel kills a whole cgroup, a small command ends before the large process that was the cause. */
+static void await_victims(struct sampler *sampler)
+{
+    const struct enclosure *enclosure = &sampler->enclosure;
+
+    for (int check = 0; enclosure->cgroup && check < CHECKS_FOR_VICTIMS; check++) {
+        long long kills = pmm_count_oom_kills(enclosure->cgroup) - enclosure->oom_kills + sampler->unexplained_kills;
+        size_t ended = 0;
+
+        for (size_t i = 0; i < sampler->accounts.count && kills > 1; i++) {
+            struct job_process *member = member_at(sampler, i);
+
+            if (!member->account.has_ended)
+                read_member(sampler, member, false);
+            ended += member->account.has_ended && (member->is_finished || member->wait_status >= 0);
+        }
+        if (kills <= 1 || kills <= (long long)ended || ended == sampler->accounts.count)
+            return;
+        usleep(CHECK_GAP);
+    }
+}
+
 static void take_news(struct sampler *sampler, struct client *client, const struct wrapper_news *news)
 {
-
     if (news->kind == NEWS_STARTED) {
         begin_tick(sampler);
         client->has_started = true;
@@ -120,6 +142,8 @@ static void take_news(struct sampler *sampler, struct client *client, const stru
         sampler->pace.moved_at = sampler->now;
     } else if (news->kind == NEWS_REAPED) {
         take_wrapper_news(sampler, client, news);
+        if (news->is_command && WIFSIGNALED(news->wait_status))
+            await_victims(sampler);
     }
     client->has_failed |= news->is_command && news->wait_status != 0;
     client->is_leaving |= news->kind == NEWS_LEAVING || news->is_command;
@@ -168,7 +192,7 @@ static bool was_killed_with_wrapper(struct sampler *sampler, const struct client
 
 static void hear_client(struct server *server, struct client *client)
 {
-    struct wrapper_news news;
+    struct wrapper_news news = {0};
     int recording;
     ssize_t size;
 
@@ -302,6 +326,16 @@ static void make_room(struct server *server)
                                    : limit.rlim_cur;
 }
 
+/* No other counter moves with it. */
+static bool hugetlb_has_risen(struct server *server)
+{
+    long long before = server->used_hugetlb;
+
+    if (before != PAPIMEM_UNKNOWN)
+        server->used_hugetlb = pmm_read_used_hugetlb();
+    return server->used_hugetlb > before;
+}
+
 static bool is_time_for_tick(struct server *server)
 {
     struct sampler *sampler = &server->sampler;
@@ -317,8 +351,8 @@ static bool is_time_for_tick(struct server *server)
         server->probes_in_vain = 0;
     }
     /* A few slow ticks must not blind us to growth. The budget holds once that has proved to be a neighbour's. */
-    bool is_due =
-        (server->probes_in_vain < FREE_PROBES || now >= earliest_tick(&sampler->pace)) && wider_counters_moved(sampler);
+    bool is_due = (server->probes_in_vain < FREE_PROBES || now >= earliest_tick(&sampler->pace)) &&
+                  (hugetlb_has_risen(server) || wider_counters_moved(sampler));
     server->probes_in_vain += is_due && server->probes_in_vain < FREE_PROBES;
     return is_due;
 }
@@ -333,6 +367,7 @@ void run_sampler(int first, int listener)
     sampler->discovery.newest_pid_descriptor = sampler->enclosure.node_descriptor = -1;
     sampler->next_tick = sampler->time_left = server->next_probe = LLONG_MAX;
     server->listener = listener;
+    server->used_hugetlb = pmm_read_used_hugetlb();
     make_room(server);
     sampler->inbox = pmm_open_inbox(server->welcome.environment, sizeof server->welcome.environment);
     watch_descriptor(server, listener);

@@ -241,15 +241,16 @@ static void add_used_hugetlb(const char *folder, void *context)
         return;
     pmm_read_keyed_file(folder, "nr_hugepages", 1, &(struct keyed){"", &pages}, 1);
     pmm_read_keyed_file(folder, "free_hugepages", 1, &(struct keyed){"", &unused}, 1);
-    *sum += (pages - unused) * (long long)kibibytes * 1024;
+    if (pages > 0)
+        *sum = (*sum > 0 ? *sum : 0) + (pages - unused) * (long long)kibibytes * 1024;
 }
 
 long long pmm_read_used_hugetlb(void)
 {
-    long long used = 0;
+    long long used = PAPIMEM_UNKNOWN;
 
     visit_subtree("/sys/kernel/mm/hugepages", 0, add_used_hugetlb, &used);
-    return used > 0 ? used : PAPIMEM_UNKNOWN;
+    return used;
 }
 
 struct pid_listing {
