@@ -17,7 +17,7 @@
 #include "papimem_measure.h"
 #include "papimem_regions.h"
 
-#define PAPIMEM_VERSION "1.0.0"
+#define PAPIMEM_VERSION "1.1.0"
 
 #define PAPIMEM_UNKNOWN   (-1) /* a figure that the system lacks, or that was not read */
 #define PAPIMEM_UNLIMITED LLONG_MAX
