@@ -11,8 +11,8 @@
 #include "recorder/analysis/replay.h"
 #include "recorder/analysis/verdict.h"
 
-/* A range within 3% or 4 MiB is told as one figure. */
-enum { SLIGHT_DIVISOR = 33, SLIGHT_BYTES = 4 << 20 };
+/* A range within 5% or 4 MiB is told as one figure. */
+enum { SLIGHT_DIVISOR = 20, SLIGHT_BYTES = 4 << 20 };
 
 static int by_peak(const void *left, const void *right)
 {

@@ -9,7 +9,7 @@ enum { MOVING_DIVISOR = 4, IDLE_SURVEY_GAP = 1000000, EARLY_SURVEYS = 12 };
 
 /* Ticks take 1 part in so many of the time, but for those that find a new peak, and may be so far ahead of that. */
 enum { MOVING_SHARE = 200, STILL_SHARE = 500, SETTLING_SHARE = 50, ALLOWANCE = 8000 };
-enum { SHORTEST_INTERVAL = 1000, STILLNESS_DIVISOR = 6, STEP_DIVISOR = 32, LEAST_STEP = 2 << 20 };
+enum { SHORTEST_INTERVAL = 1000, STILLNESS_DIVISOR = 6, STEP_DIVISOR = 32, LEAST_STEP = 2 << 20, FREE_CLIMBS = 48 };
 
 enum { LEAST_PICTURED = 4 << 20, SETTLED_STEP = 32, FREE_STEP = 5, TIME_TO_SETTLE = 5000, SETTLED_ALLOWANCE = 4 };
 
@@ -140,6 +140,13 @@ long long plan_next_tick(struct pace *pace, const struct accounts *job, bool was
     long long elapsed = now - pace->last_tick;
     bool is_rising = job->peak - pace->last_peak > step / 4;
 
+    /* A job that climbs back may pass its peak, so its first ticks are free too. One that churns uses them up. */
+    pace->climbs = is_rising ? 0 : pace->climbs;
+    if (!is_rising && job->held - pace->last_held > step / 4 && 2 * job->held > job->peak &&
+        pace->climbs < FREE_CLIMBS) {
+        pace->climbs++;
+        is_rising = true;
+    }
     if (!is_rising)
         spend(&pace->ticks, now, cost);
     if (change > step / 4 || (was_moving && job->unproven > step))

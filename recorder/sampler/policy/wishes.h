@@ -29,7 +29,8 @@ struct pace {
     struct look sharing;
     struct look survey;
     unsigned early_surveys;
-    bool is_active; /* some process has run since the last survey */
+    unsigned climbs; /* ticks that found the job growing below its peak, since that last rose */
+    bool is_active;  /* some process has run since the last survey */
 
     long long last_tick;
     long long last_held;
