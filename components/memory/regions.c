@@ -86,10 +86,10 @@ static struct region_stack *make_stack(void)
 {
     struct region_stack *stack = pmm_once(&key_made, make_key) == PAPI_OK ? calloc(1, sizeof *stack) : NULL;
 
-    if (stack && pthread_setspecific(stack_key, stack) == 0)
-        return own_stack = stack;
-    free(stack);
-    return NULL;
+    /* The key is gone while the program exits, when a thread may still begin its first region. */
+    if (stack)
+        pthread_setspecific(stack_key, stack);
+    return own_stack = stack;
 }
 
 static struct open_region *make_room(struct region_stack *stack, size_t size)
