@@ -59,11 +59,13 @@ static long long pss_of_tree(pid_t pid)
 
 static pid_t start(const char *first, const char *second, const char *third)
 {
-    pid_t child = fork();
+    const char *mixture = getenv("MIXTURE");
 
+    require(mixture != NULL);
+    pid_t child = fork();
     if (child == 0) {
         dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
-        execl(getenv("MIXTURE"), "mixture", first, second, third, NULL);
+        execl(mixture, "mixture", first, second, third, NULL);
         _exit(EXIT_FAILURE);
     }
     require(child > 0);

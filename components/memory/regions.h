@@ -24,7 +24,7 @@ struct open_region {
 struct outcome pmm_check_region_name(const char *name);
 
 /* Opens a region with room for that many figures. The level has been read just now, if pmm_marks_wanted. */
-struct outcome pmm_open_region(const char *name, size_t figure_count, struct level level, struct open_region **region);
+struct outcome pmm_open_region(const char *name, size_t figure_count, struct level level, struct open_region **opened);
 
 /* The thread's innermost region, or NULL. */
 struct open_region *pmm_innermost_region(void);

@@ -82,7 +82,7 @@ static struct point count_moment(struct replay *replay, const struct replayed_pr
     for (size_t i = 0; i < replay->changed_count; i++) {
         struct replayed_process *process = replay->changed[i];
 
-        if (process == riser)
+        if (riser && process == riser)
             count(replay, process, process->high_share.value, process->high_share.region);
         else
             count(replay, process, riser ? process->low_share : process->process->share, process->process->innermost);

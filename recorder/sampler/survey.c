@@ -188,7 +188,7 @@ static bool survey_members(struct sampler *sampler)
     long long deadline = monotonic_time() + LONGEST_PART;
     size_t count = sampler->accounts.count;
 
-    for (size_t step = 0; step < 2 * count; step++) {
+    for (size_t step = 0; count > 0 && step < 2 * count; step++) {
         size_t index = step < count ? step : survey->next_member++ % count;
         struct job_process *member = member_at(sampler, index);
         const struct process_sizes *sizes = &member->account.reading.sizes;

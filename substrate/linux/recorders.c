@@ -65,12 +65,12 @@ int pmm_open_pool(int *descriptor, struct pool_head **head, uint32_t *key)
     *key = (uint32_t)number;
     *descriptor = open(path, O_RDWR | O_CLOEXEC);
     if (*descriptor < 0)
-        return pmm_errno_result();
+        return PAPI_ESYS;
     *head = mmap(NULL, sizeof **head, PROT_READ | PROT_WRITE, MAP_SHARED, *descriptor, 0);
     if (*head != MAP_FAILED)
         return PAPI_OK;
     pmm_close(*descriptor);
-    return pmm_errno_result();
+    return PAPI_ESYS;
 }
 
 /* As the recorder's /proc has it, which getpid need not be. */

@@ -120,6 +120,14 @@ static void act_on(const char *verb, const char *object)
         abort();
 }
 
+/* A sanitizer checks for leaks in a process of its own, which a recording would show. */
+__attribute__((visibility("default"))) int has_no_leak_check(void) __asm__("__lsan_is_turned_off");
+
+int has_no_leak_check(void)
+{
+    return 1;
+}
+
 int main(int argc, char **argv)
 {
     for (int next = 1; next < argc;) {

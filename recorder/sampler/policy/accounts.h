@@ -21,20 +21,20 @@ struct account {
     /* The caller sets these. */
     struct process_reading reading;
     struct account *parent; /* or NULL */
-    bool is_forked;         /* it was found before any exec */
-    bool has_new_image;     /* it has called exec since the last update */
-    bool has_ended;
-    bool writes_to_memory;    /* it has had a file in tmpfs open for writing */
-    long long file_growth;    /* of such files, since the last update */
-    unsigned surveys_in_vain; /* that found it writing, but to no such file */
-    long long exit_peak;      /* from the kernel's exit accounting, which covers the children that it waited for */
-    bool owns_exit_peak;      /* that was its own, since the last tick; the update may find so too */
+    long long file_growth;  /* of its files in tmpfs, since the last update */
+    long long exit_peak;    /* from the kernel's exit accounting, which covers the children that it waited for */
     long long surveyed[OBJECT_CLASSES]; /* what it had mapped when its objects were last looked at */
     long long aliased[OBJECT_CLASSES];  /* what it maps more than once, which its sizes count each time */
-    bool leaves_files;                  /* in tmpfs, that it has filled through a mapping */
+    struct process_sharing sharing;     /* for take_sharing */
+    unsigned surveys_in_vain;           /* that found it writing, but to no file in tmpfs */
+    bool is_forked;                     /* it was found before any exec */
+    bool has_new_image;                 /* it has called exec since the last update */
+    bool has_ended;
+    bool writes_to_memory; /* it has had a file in tmpfs open for writing */
+    bool leaves_files;     /* in tmpfs, that it has filled through a mapping */
+    bool owns_exit_peak;   /* that was its own, since the last tick; the update may find so too */
     bool is_survey_refused;
-    bool maps_unsurveyed;           /* its address space has changed since */
-    struct process_sharing sharing; /* for take_sharing */
+    bool maps_unsurveyed; /* its address space has changed since the last survey */
     bool is_sharing_refused;
 
     /* What each tick gives. */
@@ -42,8 +42,6 @@ struct account {
     long long anonymous_share;
 
     /* The rest is the policy's. */
-    bool is_open;
-    bool is_closed;
     struct process_reading counted;
     long long discount;   /* of its private memory, what other processes are credited with */
     long long shareable;  /* the most that it may still share since a fork */
@@ -57,6 +55,8 @@ struct account {
     struct process_traffic known_child_traffic;
     long long unexplained_writes; /* its part of the job's */
     unsigned quiet_ticks;
+    bool is_open;
+    bool is_closed;
     bool is_reading;  /* its last faults mostly mapped files */
     bool drops_pages; /* of shared memory that it still maps */
 
@@ -66,8 +66,8 @@ struct account {
     long long share_before;
     long long shared_before;
     long long highest;
+    long long risen_file_bytes; /* what of its rise was mapped files */
     bool has_risen;             /* its high-water mark, above both samples */
-    long long risen_file_bytes; /* what of that was mapped files */
     bool has_written;           /* much */
 };
 

@@ -96,10 +96,9 @@ static int read_small_file(pid_t pid, const char *name, int kept, char *text, si
 
     if (descriptor >= 0 && kept < 0)
         pmm_close(descriptor);
-    if (count > 0) {
-        text[count] = '\0';
+    text[count > 0 ? count : 0] = '\0';
+    if (count > 0)
         return PAPI_OK;
-    }
     /* hidepid conceals a process as if it were gone. */
     if (count == 0 || errno == ENOENT)
         errno = pmm_read_cpu_time(pid, &time) == PAPI_OK ? EACCES : ESRCH;
