@@ -14,7 +14,8 @@ is_the_solver() {
     shows out '.verdict.cause == "completed" and .complete and .runs == 1 and node.peak_region == "factor" and
         node.peak_bytes > 700 * MiB and node.peak_bytes < 750 * MiB and
         (processes | map(select(.rank != null)) | map([.rank, .peak_region]) == [[0, "assemble"], [1, "assemble"]])'
-    equal "$(grep -c '^papi_mem_run: peak [0-9.]* MiB in "factor"' "$1")" 1
+    # One summary. Its peak is rightly a lower bound if a busy machine kept the sampler waiting.
+    equal "$(grep -cE '^papi_mem_run: peak (≥ )?[0-9.]* MiB in "factor"' "$1")" 1
     contains "$1" '^papi_mem_run: request [0-9]'
 }
 

@@ -175,7 +175,8 @@ bool wider_counters_moved(struct sampler *sampler)
     const struct accounts *job = &sampler->accounts;
     struct node_counters node;
 
+    /* A fall counts too: one phase frees its memory just before the next takes more. */
     return pmm_read_node_counters(&sampler->enclosure.node_descriptor, &node) == PAPI_OK &&
-           greater(node.anonymous + node.shared - job->wider.node.anonymous - job->wider.node.shared,
+           greater(llabs(node.anonymous + node.shared - job->wider.node.anonymous - job->wider.node.shared),
                    node.mapped - job->wider.node.mapped) > tolerance(job);
 }

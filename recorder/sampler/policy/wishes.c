@@ -138,11 +138,13 @@ long long plan_next_tick(struct pace *pace, const struct accounts *job, bool was
     long long change = greater(job->held - pace->last_held, pace->last_held - job->held);
     long long step = greater(job->peak / STEP_DIVISOR, LEAST_STEP);
     long long elapsed = now - pace->last_tick;
-    bool is_rising = job->peak - pace->last_peak > step / 4;
+    long long recent = lesser(elapsed, 8LL * SHORTEST_INTERVAL);
+    long long least_rise = step / 4 * recent / (8LL * SHORTEST_INTERVAL);
+    bool is_rising = job->peak - pace->last_peak > least_rise;
 
     /* A job that climbs back may pass its peak, so its first ticks are free too. One that churns uses them up. */
-    pace->climbs = is_rising ? 0 : pace->climbs;
-    if (!is_rising && job->held - pace->last_held > step / 4 && 2 * job->held > job->peak &&
+    pace->climbs = job->peak - pace->last_peak > step / 4 ? 0 : pace->climbs;
+    if (!is_rising && job->held - pace->last_held > least_rise && 3 * job->held > job->peak &&
         pace->climbs < FREE_CLIMBS) {
         pace->climbs++;
         is_rising = true;
@@ -163,7 +165,7 @@ long long plan_next_tick(struct pace *pace, const struct accounts *job, bool was
     long long interval = greater((now - pace->moved_at) / STILLNESS_DIVISOR, pace->tick_cost * SETTLING_SHARE);
     /* The change may all have come at the end of a long wait. */
     if (change > step / 4)
-        interval = (long long)((double)lesser(elapsed, 8LL * SHORTEST_INTERVAL) * (double)step / (double)change);
+        interval = (long long)((double)recent * (double)step / (double)change);
     interval = lesser(greater(interval, greater(SHORTEST_INTERVAL, 4 * pace->tick_cost)), still);
     return is_rising ? now + interval : greater(now + interval, lesser(earliest_tick(pace), now + still));
 }
