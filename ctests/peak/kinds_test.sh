@@ -62,6 +62,7 @@ test_a_file_that_was_there_before_is_only_in_the_range() {
     touch -d '1 minute ago' "$file"
     "${run[@]}" -o out -- "${actor[@]}" await seen <"$file" &
     eventually shows out first
+    # shellcheck disable=SC2016
     eventually awk '$1 == "value" && $4 > 60 * 2 ^ 20 { found = 1 } END { exit !found }' out/*.rec
     touch seen && wait $!
     shows out 'node.peak_bytes < 10 * MiB and node.peak_at_most_bytes > 60 * MiB'
