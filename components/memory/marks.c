@@ -167,7 +167,8 @@ static void show_thread(struct marking_thread *thread)
 
     while (place < marks->thread_count && marks->threads[place].id != 0)
         place++;
-    *thread = (struct marking_thread){true, place < MARKED_THREADS ? &marks->threads[place] : NULL, NO_MARK};
+    *thread = (struct marking_thread){
+        .has_marked = true, .shown = place < MARKED_THREADS ? &marks->threads[place] : NULL, .innermost = NO_MARK};
     if (!thread->shown)
         return;
     thread->shown->innermost = NO_MARK;

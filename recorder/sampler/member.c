@@ -54,7 +54,7 @@ struct job_process *add_member(struct sampler *sampler, struct client *client, p
     member->is_reaped_by_wrapper =
         client->introduction.source == SOURCE_TREE && member->state.parent == client->introduction.pid;
     member->cpu_time = member->holdings.cpu_time = member->wait_status = -1;
-    member->regions = (struct region_reader){&client->log, member->number, pid};
+    member->regions = (struct region_reader){.log = &client->log, .process = member->number, .pid = pid};
     member->sample.resident = member->region = RECORD_NONE;
     if (member->watch.ending >= 0)
         epoll_ctl(sampler->events, EPOLL_CTL_ADD, member->watch.ending,

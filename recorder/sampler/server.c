@@ -89,7 +89,7 @@ static void welcome(struct server *server, struct client *client, int recording)
     const struct introduction *introduction = &client->introduction;
 
     client->is_introduced = true;
-    client->log = (struct log){recording, introduction->origin};
+    client->log = (struct log){.descriptor = recording, .origin = introduction->origin};
     log_text(&client->log, introduction->header);
     client->holders = holders_open(introduction->with_stacks);
     holders_begin(client->holders, introduction->origin, write_to_log, &client->log);

@@ -151,7 +151,8 @@ static void survey_member(struct sampler *sampler, struct job_process *member)
     bool with_files =
         has_files_to_survey(sampler, sizes) && (sizes->mapped[OBJECT_FILE] != account->surveyed[OBJECT_FILE] ||
                                                 sizes->size != holdings->size || holdings->has_fewer_files);
-    struct object_visitor visitor = {note_held_object, note_pages, &(struct member_survey){sampler, member}};
+    struct object_visitor visitor = {note_held_object, note_pages,
+                                     &(struct member_survey){.sampler = sampler, .member = member}};
 
     const struct object *filled = file_being_filled(holdings);
     drop_parts(holdings, with_files);
@@ -244,7 +245,7 @@ static void list_segments(struct sampler *sampler)
 
     for (size_t i = 0; i < table->count; i++)
         table->objects[i]->bytes = table->objects[i]->is_segment ? PAPIMEM_UNKNOWN : table->objects[i]->bytes;
-    pmm_visit_segments(&(struct object_visitor){note_segment, NULL, &(struct member_survey){sampler}});
+    pmm_visit_segments(&(struct object_visitor){note_segment, NULL, &(struct member_survey){.sampler = sampler}});
 }
 
 static void unite_holdings(struct sampler *sampler)

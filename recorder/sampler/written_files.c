@@ -98,7 +98,7 @@ void find_written_files(struct sampler *sampler)
 {
     struct survey_state *survey = &sampler->survey;
     struct accounts *job = &sampler->accounts;
-    struct changed_files changed = {sampler};
+    struct changed_files changed = {.sampler = sampler};
 
     /* What this survey has found open explains some of the writes. */
     update_accounts(job);

@@ -271,7 +271,7 @@ static void begin_interval(struct accounts *job)
 
 struct tick_figures conclude_tick(struct accounts *job, bool is_last)
 {
-    struct tick_figures figures = {job->needed};
+    struct tick_figures figures = {.needed = job->needed};
 
     give_shares(job);
     find_riser(job, &figures);
@@ -287,7 +287,7 @@ struct tick_figures conclude_tick(struct accounts *job, bool is_last)
     }
     settle_bound(job, is_last);
     if (figures.brief <= job->held)
-        figures = (struct tick_figures){figures.needed};
+        figures = (struct tick_figures){.needed = figures.needed};
     figures.at_most = job->at_most;
     job->peak = greater(job->peak, greater(job->held, figures.brief));
     job->peak_needed = greater(job->peak_needed, figures.needed);

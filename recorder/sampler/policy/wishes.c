@@ -16,15 +16,15 @@ enum { LEAST_PICTURED = 4 << 20, SETTLED_STEP = 32, FREE_STEP = 5, TIME_TO_SETTL
 struct pace begin_pace(long long interval, bool is_fixed, bool with_stacks, long long now)
 {
     return (struct pace){
-        interval,
-        is_fixed,
+        .interval = interval,
+        .is_fixed = is_fixed,
         .survey.time = now,
         .last_tick = now,
         .moved_at = now,
-        .ticks = {MOVING_SHARE, ALLOWANCE},
-        .pictures = with_stacks ? (struct budget){100, 50000} : (struct budget){500, 5000},
+        .ticks = {.share = MOVING_SHARE, .allowance = ALLOWANCE},
+        .pictures = {.share = with_stacks ? 100 : 500, .allowance = with_stacks ? 50000 : 5000},
         .picture_step = with_stacks ? 16 : 8,
-        .placing = {1000, 20000},
+        .placing = {.share = 1000, .allowance = 20000},
     };
 }
 
