@@ -162,6 +162,8 @@ static void read_running(struct sampler *sampler, struct job_process *member, co
         state->is_forked != before.is_forked || (state->image != before.image && state->image && before.image);
 
     take_state(member, state);
+    /* In the middle of an exec there is no image, and the next must still be compared with the last. */
+    member->state.image = state->image ? state->image : before.image;
     if (has_new_image) {
         memset(member->account.aliased, 0, sizeof member->account.aliased);
         member->account.has_new_image = member->account.is_open;
