@@ -72,6 +72,7 @@ static void add_up_processes(struct accounts *job)
     job->unproven = lesser(discounts, copies + job->bequeathed) + drift;
     job->open.lost +=
         greater(lesser(job->lost_discounts, job->copyable + job->interval.copied), job->copyable - job->unproven);
+    job->interval.lost_discounts += job->lost_discounts;
     job->lost_discounts = 0;
     job->copyable = job->unproven;
     job->kinds[KIND_SWAPPED] = swapped;
@@ -220,8 +221,12 @@ static void bound_interval(struct accounts *job, struct tick_figures *figures)
         backwards += positive(interval->in_objects[type] - job->classes[type].at_most);
     }
     long long without = greater(now, lesser(forwards, backwards)) + interval->hidden;
-    long long with =
-        without + greater(job->unproven, interval->unproven_before + positive(interval->copied - positive(told)));
+    long long doubt_before = interval->unproven_before + positive(interval->copied - positive(told));
+    long long doubt = greater(job->unproven, doubt_before);
+    /* Pages that only changed hands were in the last tick's bound already. */
+    if (interval->rise + interval->found + interval->copied < tolerance(job))
+        forwards -= lesser(interval->handed_on, doubt - doubt_before);
+    long long with = greater(now, lesser(forwards, backwards)) + interval->hidden + doubt;
     allow_for_cgroup_peak(job, &with, &without, figures);
 
     job->open.highest = greater(job->open.highest, with);

@@ -153,6 +153,8 @@ struct accounts {
         long long in_objects[OBJECT_CLASSES];
         /* Since then: what was seen to come and to go, what may have come and gone unseen, and traffic with disks. */
         long long rise, found, fall, retired, hidden, copied, cached;
+        long long handed_on; /* of what was retired, what others may still hold */
+        long long lost_discounts;
     } interval;
     /* Copies and files' pages stay until they are seen to go, so a look can show that there never were as many as the
      * range allowed. Until then, the bound for that time is left open. */

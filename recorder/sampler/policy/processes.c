@@ -95,6 +95,7 @@ static void retire_image(struct accounts *job, struct account *account, long lon
     job->interval.hidden += account->is_reading ? FAULT_AROUND * faulted : faulted;
     job->classes[OBJECT_SHARED].hidden += faulted;
     job->interval.retired += credit_of(account);
+    job->interval.handed_on += lesser(account->lent, credit_of(account));
     job->bequeathed += lesser(account->lent, credit_of(account) + account->copies);
     job->lost_discounts += positive(account->discount) + account->copies;
     note_unmapped(job, account, &(struct process_sizes){0});

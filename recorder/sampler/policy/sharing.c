@@ -86,7 +86,10 @@ void take_sharing(struct accounts *job)
     job->open.was_looked_at = true;
     job->copyable = 0;
     job->interval.found += positive(found);
-    job->interval.unproven_before = job->interval.copied = 0;
+    /* The look does not show copies that have been freed again. */
+    job->interval.unproven_before =
+        lesser(job->interval.unproven_before + job->interval.copied, job->interval.lost_discounts);
+    job->interval.copied = 0;
 
     job->lazy_movement = job->wider_movement = job->unproven_at_epoch = 0;
     job->bequeathed = job->sharing_is_hidden ? job->bequeathed : 0;
