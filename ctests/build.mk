@@ -44,7 +44,7 @@ coverage:
 	+for system in linux $(PORTS); do \
 		$(MAKE) test SUBSTRATE=$$system BUILD=$(BUILD)/coverage/$$system \
 			CFLAGS='-O1 --coverage -fprofile-update=atomic' LDFLAGS=-Wl,-u,__gcov_dump \
-			EXCEPT='ctests/docs/% ctests/install/% %/linkers_test.sh' || exit; \
+			EXCEPT='ctests/docs/% ctests/install/% %/linkers_test.sh %/toolchains_test.sh' || exit; \
 	done
 	ctests/show-coverage $(BUILD)/coverage 90
 

@@ -5,6 +5,7 @@
 
 test_streams_and_exit_status_pass_through() {
     ends_with 7 "${run[@]}" -o out -- sh -c 'cat; echo complaint >&2; exit 7' <<<input >stdout 2>stderr
+    sed -i '/^--[0-9]*-- /d' stderr # Valgrind's own words on system calls that it does not know
     equal "$(cat stdout)" input
     equal "$(head -n 1 stderr)" complaint
     contains stderr '^papi_mem_run: peak (≥ )?[0-9]'

@@ -55,7 +55,7 @@ test_clang_takes_the_flags_for_aix() {
     type clang >/dev/null || skip "there is no clang"
     local clang='clang --target=powerpc-ibm-aix7.2' flags
     # shellcheck disable=SC2016
-    read -ra flags < <(MAKEFLAGS='' make -s -C "$ROOT" CC="$clang" BUILD="$PWD" --eval 'flags: ; @echo $(ALL_CFLAGS)' flags)
+    read -ra flags < <(env -i PATH="$PATH" make -s -C "$ROOT" CC="$clang" BUILD="$PWD" --eval 'flags: ; @echo $(ALL_CFLAGS)' flags)
     echo '_Static_assert(sizeof(void *) == 8, "");' | $clang "${flags[@]}" -fsyntax-only -x c -
 }
 
