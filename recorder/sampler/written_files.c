@@ -62,6 +62,16 @@ static long long fit(const struct changed_files *changed, size_t left_out, bool 
     return sum;
 }
 
+/* Files and writes are not read at one moment, so the job's own may differ by the one that it is writing. */
+static bool is_off_by_more_than_a_file(const struct changed_files *changed)
+{
+    long long difference = -changed->sampler->accounts.unexplained_writes;
+
+    for (size_t i = 0; i < changed->count; i++)
+        difference += unexplained_bytes(changed->files[i]);
+    return llabs(difference) > unexplained_bytes(changed->files[0]) + tolerance(&changed->sampler->accounts);
+}
+
 /* A neighbour's file may fit too, but then the sum is further off. */
 static void claim_files(const struct changed_files *changed)
 {
@@ -83,7 +93,7 @@ static void claim_files(const struct changed_files *changed)
     if (changed->sampler->survey.has_seen_writer && best_sum >= job->unexplained_writes / LEAST_PART)
         job->unexplained_writes = positive(job->unexplained_writes - fit(changed, best, true));
     else
-        job->others_share |= !is_close && changed->count > 0;
+        job->others_share |= !is_close && is_off_by_more_than_a_file(changed);
     long long rest = job->unexplained_writes;
     for (size_t i = 0; i < changed->count; i++) {
         struct object *file = changed->files[i];
