@@ -35,8 +35,10 @@ test-sanitized:
 
 VALGRIND := valgrind -q --error-exitcode=99 --suppressions=$(CURDIR)/ctests/valgrind.supp \
 	--leak-check=full --show-leak-kinds=definite --errors-for-leak-kinds=definite
+# These start a program hundreds of times, which is slow under Valgrind. The sanitizers run them.
+MANY_STARTS := ctests/peak/ranks_test.sh ctests/peak/report_test.sh ctests/report/options_test.sh
 test-valgrind:
-	+$(MAKE) test EMULATOR='$(VALGRIND)'
+	+$(MAKE) test EMULATOR='$(VALGRIND)' EXCEPT='$(MANY_STARTS)'
 
 # Of all four substrates, the other three against their stand-ins. Tests of linking would miss gcov's runtime.
 coverage:

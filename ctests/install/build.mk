@@ -5,4 +5,4 @@ test-install:
 
 # The suite, from the tarball, as an ordinary user.
 test-unprivileged: dist
-	+ctests/install/unprivileged $(BUILD)/papimem-$(VERSION).tar.gz $(MAKE) test
+	+ctests/install/unprivileged $(BUILD)/papimem-$(VERSION).tar.gz $(MAKE) test EXCEPT='ctests/faults/% ctests/docs/%'

@@ -10,16 +10,21 @@ begin() {
     trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "$PWD"' EXIT
 }
 
-# The truth is within the range, and the figures are within 3% of it and what the programs need besides.
+huge_faults() { grep ^thp_fault_alloc /proc/vmstat || true; }
+
+# The truth is within the range, and the figures are within 3% of it and what the programs need besides. The range is
+# narrow too, unless something on the node took huge pages meanwhile: any fault of the job may then have been one.
 is_right() {
-    local peak needed parts
+    local peak needed parts before is_disturbed=false
+    before=$(huge_faults)
     rm -rf out
     read -r peak needed parts < <("${run[@]}" -o out -- "$mixture" "$@" 2>stderr)
     wait $!
     echo "$parts"
+    [[ $(huge_faults) == "$before" ]] || is_disturbed=true
     shows out "def within(\$n): . / MiB | . > 0.97 * \$n and . < 1.03 * \$n + 6;
         node | (.peak_bytes | within($peak)) and (.needed_bytes | within($needed)) and
-        .peak_at_most_bytes >= $peak * MiB and .peak_at_most_bytes < (1.1 * $peak + 16) * MiB and
+        .peak_at_most_bytes >= $peak * MiB and ($is_disturbed or .peak_at_most_bytes < (1.1 * $peak + 16) * MiB) and
         ([.processes[].node_peak_share_bytes] | add) == .peak_bytes and ([.peak_by_kind[]] | add) == .peak_bytes"
 }
 
@@ -27,7 +32,8 @@ has() { shows out "node.peak_by_kind.$1 / MiB | . > $2 - 3 and . < $2 + 6"; }
 
 test_private_memory_counts_once_until_it_is_copied() {
     begin
-    is_right plain:40 idle-forks:40 copies:100 undumpable:40
+    # Only root may read how undumpable workers share. For others, a busy node rightly widens the range.
+    is_right plain:40 idle-forks:40 copies:100 "$( ((EUID == 0)) && echo undumpable || echo idle-forks):40"
     has anonymous 220
     shows out 'node.summed_resident_bytes > 500 * MiB'
 }

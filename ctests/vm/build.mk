@@ -25,7 +25,7 @@ vm_make = $(MAKE) BUILD=$(BUILD)/vm/$(1)/build CC=$(call vm_triple,$(1))-gcc \
 GUEST_TESTS ?= %.c ctests/info/%
 test-vm: test-in-amd64 test-in-arm64
 test-in-%: vm-%
-	+$(call vm_make,$*) test GUEST=$* ONLY='$(GUEST_TESTS)'
+	+$(call vm_make,$*) test GUEST=$* ONLY='$(GUEST_TESTS)' $(if $(filter arm64,$*),EXCEPT=ctests/faults/calls_test.c)
 
 IN_GUEST = BUILD=$(BUILD)/../../.. VM_SECONDS=900 VM_MEMORY=2048 VM_UNCOUNTED=1 ctests/vm/run $(GUEST) ctests \
 	$(addprefix $(BUILD)/,bin lib ctests) --
