@@ -46,6 +46,7 @@ test_shared_memory_counts_whether_mapped_or_not() {
 }
 
 test_page_tables_count_and_what_can_be_dropped_is_not_needed() {
+    needs_new_kernel MADV_FREE
     begin
     is_right page-tables:80 input:60 lazy:80
     has page_tables 40
@@ -53,6 +54,7 @@ test_page_tables_count_and_what_can_be_dropped_is_not_needed() {
 }
 
 test_a_neighbour_neither_hides_nor_adds() {
+    needs_new_kernel MADV_FREE
     begin
     "$mixture" neighbour 200 &
     for seed in $(seq "${MIXTURES:-6}"); do
