@@ -97,8 +97,13 @@ static void compare_with_wider(struct accounts *job)
         long long resident_shared = wider->counters.shared - job->others_shared;
 
         /* The swapped part of a shared object is counted with the object. */
-        risen -= lesser(wider->counters.swapped, positive(objects->measured + objects->seen - resident_shared));
+        long long swapped_shared =
+            lesser(wider->counters.swapped, positive(objects->measured + objects->seen - resident_shared));
+        risen -= swapped_shared;
         job->unaccounted = lesser(positive(risen), most_unaccounted);
+        /* At its limit, what a job took since its processes were read has pushed as much into swap. */
+        job->kinds[KIND_SWAPPED] +=
+            lesser(job->unaccounted, positive(wider->counters.swapped - swapped_shared - job->kinds[KIND_SWAPPED]));
         job->unproven = lesser(positive(job->unproven - job->unaccounted),
                                job->unproven_at_epoch + positive(risen) - job->unaccounted);
         job->kinds[KIND_KERNEL] = positive(wider->counters.kernel - job->others_kernel);
