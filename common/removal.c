@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum { OPEN_FOLDERS = 8 };
+/* musl descends no deeper than this. */
+enum { OPEN_FOLDERS = 256 };
 
 static int allow_writing(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
