@@ -109,7 +109,8 @@ struct accounts {
     struct wider_reading wider;
     struct object_reading objects[OBJECT_CLASSES];
     bool has_hidden_processes;
-    bool others_share; /* shared memory has moved that was not the job's */
+    bool has_just_looked; /* at the sharing, since the last update */
+    bool others_share;    /* shared memory has moved that was not the job's */
 
     /* As of the last update. */
     long long kinds[MEMORY_KINDS];

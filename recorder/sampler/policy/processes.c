@@ -41,6 +41,8 @@ static void open_account(struct accounts *job, struct account *account)
         in_parent = private_size(&parent->reading.sizes);
     }
     job->bequeathed += positive(inherited - in_parent);
+    /* If it was forked during a look, the others' shares have left it up to half of its pages. */
+    job->bequeathed += job->has_just_looked ? inherited / 2 : 0;
     for (struct account *lender = account->parent; lender; lender = is_unseen_image(lender) ? lender->parent : NULL) {
         lender->shareable = greater(lender->shareable, inherited);
         lender->lent = greater(lender->lent, inherited);
@@ -294,6 +296,7 @@ void update_processes(struct accounts *job)
         if (!job->accounts[i]->is_open)
             open_account(job, job->accounts[i]);
     }
+    job->has_just_looked = false;
     /* Children first, so that what they did is known when their parent's totals are judged. */
     for (size_t i = job->count; i-- > 0;) {
         struct account *account = job->accounts[i];

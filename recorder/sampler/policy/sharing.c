@@ -83,7 +83,7 @@ void take_sharing(struct accounts *job)
         account->is_sharing_refused = false;
     }
     job->open.found += positive(found);
-    job->open.was_looked_at = true;
+    job->open.was_looked_at = job->has_just_looked = true;
     job->copyable = 0;
     job->interval.found += positive(found);
     /* The look does not show copies that have been freed again. */
