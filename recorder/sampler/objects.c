@@ -143,8 +143,10 @@ void add_up_objects(const struct object_table *table, struct object_reading read
         else if (object->part_count > 0)
             reading->untied += greater(object->bytes, object->seen_bytes);
         else
-            reading->untied += lesser(object->bytes, object->explained);
+            reading->written += lesser(object->bytes, object->explained);
     }
+    for (int type = 0; type < OBJECT_CLASSES; type++)
+        readings[type].untied += readings[type].written;
 }
 
 static void free_object(struct object_table *table, struct object *object)

@@ -87,6 +87,7 @@ struct object_reading {
     long long seen;     /* of the others, the pages that were seen mapped */
     long long extent;   /* and how much of those is mapped at all */
     long long untied;   /* in objects that may be the job's */
+    long long written;  /* the part of that which it does not hold, but may have written */
 };
 
 /* What the job holds in one class. */

@@ -100,8 +100,11 @@ void update_classes(struct accounts *job)
     if (on_node >= 0 && shared->held > on_node + tolerance(job))
         shared->held = greater(on_node, job->objects[OBJECT_SHARED].measured);
     if (wider->is_own) {
+        const struct object_reading *objects = &job->objects[OBJECT_SHARED];
+
         shared->held = greater(shared->held, wider->counters.shared - job->others_shared);
-        shared->at_most = shared->held + job->objects[OBJECT_SHARED].untied;
+        /* What the job wrote is charged to its cgroup. So it is held already, unless it was taken to be others'. */
+        shared->at_most = shared->held + objects->untied - positive(objects->written - positive(job->others_shared));
     } else {
         job->others_shared = lesser(job->others_shared, wider->counters.shared - shared->held);
 
