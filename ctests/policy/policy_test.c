@@ -265,6 +265,50 @@ TEST(a_neighbours_memory_is_never_the_jobs)
     }
 }
 
+/* Files appear in tmpfs while the job writes as much, and nobody is seen to have them open. */
+static void leave_files(struct simulation *simulation, long long bytes)
+{
+    struct object_reading *files = &simulation->job.objects[OBJECT_SHARED];
+
+    simulation->kernel.shared += bytes;
+    files->untied = files->written += bytes;
+    read_job(simulation);
+}
+
+TEST(files_that_the_job_may_have_written_are_in_the_range_once)
+{
+    struct simulation *simulation = begin(OWN_CGROUP);
+    const struct class_account *shared = &simulation->job.classes[OBJECT_SHARED];
+
+    leave_files(simulation, 40 * MIB);
+    assert_int_equal(shared->held, 40 * MIB);
+    assert_int_equal(shared->at_most, 40 * MIB);
+    /* Others have been at work in the cgroup, so the next may be theirs. */
+    simulation->job.wider.epoch++;
+    leave_files(simulation, 10 * MIB);
+    assert_int_equal(shared->held, 40 * MIB);
+    assert_int_equal(shared->at_most, 50 * MIB);
+    free(simulation);
+}
+
+/* The look gives the two that are known a third each. */
+TEST(a_fork_during_a_look_loses_nothing)
+{
+    struct simulation *simulation = begin(QUIET_NODE);
+    struct simulated_kernel *kernel = &simulation->kernel;
+
+    grow(kernel, 0, 120);
+    fork_process(kernel, 0);
+    read_job(simulation);
+    fork_process(kernel, 0);
+    look(simulation, &simulation->pace.sharing, read_sharing);
+    assert_in_range(simulation->job.held, 0, 120 * MIB);
+    assert_in_range(present_bound(&simulation->job), 120 * MIB - ROUNDING, 240 * MIB);
+    pass(simulation, 400000);
+    assert_in_range(simulation->job.held, 120 * MIB - ROUNDING, 120 * MIB + ROUNDING);
+    free(simulation);
+}
+
 static void assert_cost_below(const struct simulation *simulation, double percent)
 {
     double cost = 100 * (double)simulation->cost / (double)simulation->now;
@@ -316,6 +360,8 @@ int main(void)
         cmocka_unit_test(the_truth_is_always_within_the_range),
         cmocka_unit_test(a_peak_that_is_held_is_found),
         cmocka_unit_test(a_neighbours_memory_is_never_the_jobs),
+        cmocka_unit_test(files_that_the_job_may_have_written_are_in_the_range_once),
+        cmocka_unit_test(a_fork_during_a_look_loses_nothing),
         cmocka_unit_test(a_steady_job_costs_little),
         cmocka_unit_test(a_job_that_shares_and_churns_costs_under_2_percent),
     };
