@@ -90,6 +90,8 @@ int fork_process(struct simulated_kernel *kernel, int pid)
         return -1;
     *child = (struct simulated_process){ALIVE, pid, true, .block_count = parent->block_count,
                                         .maps_window = parent->maps_window};
+    /* No child gets by without writing to its stack. */
+    child->faults = 1;
     for (int i = 0; i < parent->block_count; i++)
         kernel->references[child->blocks[i] = parent->blocks[i]]++;
     raise_marks(kernel, child);

@@ -210,21 +210,30 @@ static void assert_at_most(long long figure, long long bound, uint64_t seed, con
 }
 
 /* Steps come in bursts, so that many fall between two ticks. */
+static void assert_truth_in_range(uint64_t first)
+{
+    struct simulation *simulation = begin((enum surroundings)(first % 3));
+    uint64_t seed = first;
+
+    for (int step = 0; step < STEPS; step++) {
+        take_step(simulation, &seed);
+        pass(simulation, pick(&seed, 3) ? pick(&seed, 300) : pick(&seed, 100000));
+        assert_at_most(simulation->job.peak, simulation->kernel.peak + ROUNDING, first, "proven and true peak");
+    }
+    tick(simulation, true);
+    assert_at_most(simulation->kernel.peak, simulation->job.at_most + ROUNDING, first, "true peak and bound");
+    free(simulation);
+}
+
 TEST(the_truth_is_always_within_the_range)
 {
-    for (uint64_t first = 1; first <= SEEDS; first++) {
-        struct simulation *simulation = begin((enum surroundings)(first % 3));
-        uint64_t seed = first;
+    /* These reach rare orders of fork, copy, free and exec within one tick. */
+    static const uint64_t rare[] = {12323, 13528, 19516, 19878, 20783, 27290, 34169, 36348, 37819, 50827};
 
-        for (int step = 0; step < STEPS; step++) {
-            take_step(simulation, &seed);
-            pass(simulation, pick(&seed, 3) ? pick(&seed, 300) : pick(&seed, 100000));
-            assert_at_most(simulation->job.peak, simulation->kernel.peak + ROUNDING, first, "proven and true peak");
-        }
-        tick(simulation, true);
-        assert_at_most(simulation->kernel.peak, simulation->job.at_most + ROUNDING, first, "true peak and bound");
-        free(simulation);
-    }
+    for (uint64_t seed = 1; seed <= SEEDS; seed++)
+        assert_truth_in_range(seed);
+    for (size_t i = 0; i < sizeof rare / sizeof *rare; i++)
+        assert_truth_in_range(rare[i]);
 }
 
 TEST(a_peak_that_is_held_is_found)

@@ -57,8 +57,9 @@ struct account {
     unsigned quiet_ticks;
     bool is_open;
     bool is_closed;
-    bool is_reading;  /* its last faults mostly mapped files */
-    bool drops_pages; /* of shared memory that it still maps */
+    bool had_unseen_fork; /* since the last update */
+    bool is_reading;      /* its last faults mostly mapped files */
+    bool drops_pages;     /* of shared memory that it still maps */
 
     /* Since the last tick. */
     long long low_credit;
@@ -136,6 +137,7 @@ struct accounts {
     long long lazy_movement;      /* on the node, since the last reading of sharing */
     long long unexplained_writes; /* that may have gone to files in tmpfs; the caller takes off what it finds */
     bool has_new_writes;          /* since the caller cleared it */
+    bool others_move;             /* a look has shown that the wider counter's movement was not the job's */
     bool frees_lazily;
     bool sharing_is_hidden; /* the last reading of it was refused for some */
 

@@ -30,12 +30,16 @@ static void open_account(struct accounts *job, struct account *account)
     const struct account *parent = account->parent;
     long long inherited = private_size(&account->reading.sizes);
     long long in_parent = 0;
+    long long was_in_parent = parent ? private_size(&parent->counted.sizes) : 0;
 
     account->is_open = true;
     /* What it did before its exec shows only in its faults. */
     account->has_new_image = !account->is_forked && parent;
-    if (!account->is_forked || account->has_ended)
+    if (!account->is_forked || account->has_ended) {
+        if (parent)
+            account->parent->had_unseen_fork = true;
         return;
+    }
     if (parent && (!is_unseen_image(parent) || (parent->is_forked && !parent->has_new_image && !parent->has_ended))) {
         inherited = lesser(inherited, parent->reading.sizes.high_water_mark + parent->reading.sizes.swapped);
         in_parent = private_size(&parent->reading.sizes);
@@ -43,15 +47,17 @@ static void open_account(struct accounts *job, struct account *account)
     job->bequeathed += positive(inherited - in_parent);
     /* If it was forked during a look, the others' shares have left it up to half of its pages. */
     job->bequeathed += job->has_just_looked ? inherited / 2 : 0;
+    /* It may have freed some of what it inherited already, and its parent may have copied that before. */
+    long long mark = account->reading.sizes.high_water_mark;
+    long long at_fork = greater(inherited, lesser(mark, greater(in_parent, was_in_parent)));
+    job->lost_discounts += at_fork - inherited;
     for (struct account *lender = account->parent; lender; lender = is_unseen_image(lender) ? lender->parent : NULL) {
-        lender->shareable = greater(lender->shareable, inherited);
+        lender->shareable = greater(lender->shareable, at_fork);
         lender->lent = greater(lender->lent, inherited);
         lender->newly_lent = greater(lender->newly_lent, inherited);
     }
     account->discount = account->shareable = account->counted.sizes.anonymous = inherited;
-    /* It may have freed some of what it inherited already. */
-    long long mark = account->reading.sizes.high_water_mark;
-    account->high_discount = greater(inherited, mark - account->reading.faults * job->rules.page_size);
+    account->high_discount = greater(at_fork, mark - account->reading.faults * job->rules.page_size);
     account->counted.sizes.high_water_mark = account->highest = account->high_discount;
 }
 
@@ -170,7 +176,9 @@ static void update_image(struct accounts *job, struct account *account, long lon
     account->spare_faults = lesser(positive(-unexplained), explained);
     long long copied = positive(unexplained) * (job->rules.copy_size / job->rules.page_size);
     job->interval.copied += lesser(copied, account->shareable);
-    account->copies = lesser(account->copies + copied, account->shareable);
+    /* A new child keeps the copies that were made before it, and those pages can be copied once more. */
+    job->bequeathed += lesser(account->copies + copied, account->newly_lent);
+    account->copies = lesser(positive(account->copies - account->newly_lent) + copied, account->shareable);
     /* It may have touched and dropped them since the last reading. */
     if (account->drops_pages)
         job->classes[OBJECT_SHARED].dropped += positive(unexplained);
@@ -193,8 +201,8 @@ static void update_image(struct accounts *job, struct account *account, long lon
         hidden = above;
     }
     /* What it gave up before a spike may have stayed with others, and what it mapped after one may be theirs. */
-    hidden += lesser(lesser(positive(-growth), account->shareable) + (above > 0 ? llabs(mapped) : 0),
-                     positive(faulted - hidden));
+    long long masked = above > 0 ? llabs(mapped) : lesser(positive(mapped), positive(faulted - growth - mapped));
+    hidden += lesser(lesser(positive(-growth), account->shareable) + masked, positive(faulted - hidden));
     account->highest = greater(account->highest, now->high_water_mark);
     account->drift = lesser(job->rules.counter_error, account->drift + faulted + positive(-growth));
 
@@ -250,14 +258,23 @@ static void close_account(struct accounts *job, struct account *account, long lo
     account->highest = mark;
 }
 
+static long long faulted_beyond_growth(const struct accounts *job, const struct account *account, long long faults)
+{
+    long long growth = private_size(&account->reading.sizes) - private_size(&account->counted.sizes);
+
+    return positive(faulted_bytes(job, faults) - (account->has_new_image || account->has_ended ? 0 : positive(growth)));
+}
+
 static void update_account(struct accounts *job, struct account *account)
 {
     long long faults = positive(account->reading.faults - account->counted.faults);
     bool has_reaped = account->reading.child_faults != account->counted.child_faults;
 
-    /* What it wrote to or freed while they lived, they kept a copy of. */
-    if (update_children(job, account))
-        job->interval.hidden += lesser(faulted_bytes(job, faults), account->reading.sizes.high_water_mark);
+    /* What it wrote to or replaced before they ended or called exec, they kept a copy of. */
+    if (update_children(job, account) || account->had_unseen_fork)
+        job->interval.hidden +=
+            lesser(faulted_beyond_growth(job, account, faults), account->reading.sizes.high_water_mark);
+    account->had_unseen_fork = false;
     update_traffic(job, account, has_reaped);
     job->is_moving |= faults > 0;
     if (account->has_ended) {
@@ -268,8 +285,8 @@ static void update_account(struct accounts *job, struct account *account)
             account->is_forked = account->has_new_image = false;
             account->shareable = account->lent = account->newly_lent;
         }
-        account->newly_lent = 0;
         update_image(job, account, faults);
+        account->newly_lent = 0;
     }
     struct process_sizes sizes = account->counted.sizes;
     account->counted = account->reading;

@@ -91,6 +91,7 @@ void take_sharing(struct accounts *job)
         lesser(job->interval.unproven_before + job->interval.copied, job->interval.lost_discounts);
     job->interval.copied = 0;
 
+    job->others_move |= job->wider_movement > positive(found) + 4 * tolerance(job);
     job->lazy_movement = job->wider_movement = job->unproven_at_epoch = 0;
     job->bequeathed = job->sharing_is_hidden ? job->bequeathed : 0;
     if (!job->wider.is_own && !job->sharing_is_hidden)

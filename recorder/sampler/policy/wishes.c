@@ -82,7 +82,9 @@ bool wants_sharing(struct pace *pace, const struct accounts *job, long long now)
     if (gain(job, job->unproven) > tolerance(job) || job->needed + lazy > job->peak_needed + tolerance(job) ||
         job->open.highest > job->at_most + 2 * tolerance(job))
         wish = job->unproven > 0 || lazy > 0 ? WISH_ROUTINE : WISH_NONE;
-    if (gain(job, lesser(job->unproven, job->wider_movement)) > worth_a_look(job) || is_need_in_doubt)
+    /* A busy neighbour may have freed as much as the job has copied. */
+    long long likely = job->others_move && !job->is_moving ? job->unproven : lesser(job->unproven, job->wider_movement);
+    if (gain(job, likely) > worth_a_look(job) || is_need_in_doubt)
         wish = WISH_URGENT;
     return begin_look(&pace->sharing, job, wish, now);
 }
