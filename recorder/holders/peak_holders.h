@@ -114,7 +114,8 @@ struct holder *holders_by_name(const struct peak_holders *holders, size_t *count
 /* "held by" and the largest few, each line after `prefix`. For a job that was `killed`, also what grew last. */
 void print_holders_summary(FILE *stream, const char *prefix, const struct peak_holders *holders, bool killed);
 void print_holders_table(FILE *stream, const struct peak_holders *holders, bool all);
-/* The member "peak_holders" of a node's object. */
+/* The member "peak_holders" of a node's object, and one element of it. */
+void put_holder_json(struct json *json, const struct holder *holder);
 void put_holders_json(struct json *json, const struct peak_holders *holders);
 /* Lines of "outer;inner BYTES". `root` is put before each stack, unless it is NULL. */
 void write_folded_holders(FILE *stream, const char *root, const struct peak_holders *holders);

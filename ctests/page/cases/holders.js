@@ -21,6 +21,7 @@ export const holderCases = {
         await tab.click('#holders tbody tr', 'reserve (pool.c:17) < main');
         assert.deepEqual(await tab.texts('#holders .stack li'), ['reserve /src/pool.c:17', 'main /src/main.cpp:9']);
         assert.match(await tab.text('#holders .details'), /Resident 80 MiB Allocated 3\.906 GiB/);
+        assert.match(await tab.text('#holders .details'), /Held by 2 processes Least in one 40 MiB Most .* rank [01]/);
     },
 
     async 'a frame of the flame graph is as wide as what it held, and a click widens it'(tab, open) {

@@ -121,7 +121,7 @@ void print_holders_table(FILE *stream, const struct peak_holders *holders, bool 
     put_rows(stream, "", holders, all || holders->name_count < TABLE_ROWS ? holders->name_count : TABLE_ROWS);
 }
 
-static void put_holder_json(struct json *json, const struct holder *holder)
+void put_holder_json(struct json *json, const struct holder *holder)
 {
     pmm_json_begin_object(json, NULL);
     pmm_json_string(json, "name", holder->name);

@@ -64,36 +64,6 @@ void put_findings(struct json *json, const struct run *run)
     put_sentences(json, "growth", run, print_urgent_growth);
 }
 
-static void put_holder(struct json *json, const struct holder *holder)
-{
-    pmm_json_begin_object(json, NULL);
-    pmm_json_string(json, "name", holder->name);
-    pmm_json_string(json, "kind", holder_kind_word(holder->kind));
-    pmm_json_figure(json, "bytes", holder->bytes);
-    pmm_json_figure(json, "estimated", holder->estimated);
-    pmm_json_figure(json, "allocated", holder->allocated);
-    pmm_json_figure(json, "grewLast", holder->grew_last);
-    if (holder->process_count > 1) {
-        pmm_json_begin_object(json, "spread");
-        pmm_json_integer(json, "count", (long long)holder->process_count);
-        pmm_json_figure(json, "least", holder->least);
-        pmm_json_figure(json, "most", holder->most);
-        pmm_json_figure(json, "pid", holder->most_pid);
-        pmm_json_figure(json, "rank", holder->most_rank);
-        pmm_json_end_object(json);
-    }
-    pmm_json_begin_array(json, "stack");
-    for (const struct source_frame *frame = holder->stack; frame && frame < holder->stack + holder->depth; frame++) {
-        pmm_json_begin_array(json, NULL);
-        pmm_json_string(json, NULL, frame->function);
-        pmm_json_string(json, NULL, frame->file);
-        pmm_json_figure(json, NULL, frame->line);
-        pmm_json_end_array(json);
-    }
-    pmm_json_end_array(json);
-    pmm_json_end_object(json);
-}
-
 /* The smallest are pooled, so that the rows still add up to the peak. */
 static void put_holders(struct json *json, const char *key, const struct holder *holders, size_t count, size_t limit)
 {
@@ -102,13 +72,13 @@ static void put_holders(struct json *json, const char *key, const struct holder 
     pmm_json_begin_array(json, key);
     for (size_t i = 0; i < count; i++) {
         if (i < limit)
-            put_holder(json, &holders[i]);
+            put_holder_json(json, &holders[i]);
         else
             pooled[holders[i].kind] += holders[i].bytes;
     }
     for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++) {
         if (pooled[kind] > 0)
-            put_holder(json, &(struct holder){"smaller holders", kind, .bytes = pooled[kind]});
+            put_holder_json(json, &(struct holder){"smaller holders", kind, .bytes = pooled[kind]});
     }
     pmm_json_end_array(json);
 }

@@ -71,7 +71,11 @@ export function regionsOf(process) {
 }
 
 function readHolder(holder) {
-    const readFrame = ([name, file, line]) => ({ name: visibleText(name), file: file && visibleText(file), line });
+    const readFrame = ({ function: name, file, line }) => ({
+        name: visibleText(name),
+        file: file && visibleText(file),
+        line,
+    });
     return { ...holder, name: visibleText(holder.name), stack: holder.stack.map(readFrame) };
 }
 

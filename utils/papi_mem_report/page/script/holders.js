@@ -74,6 +74,15 @@ function byProcess({ processes, peak }) {
     return breakdown('by-process', 'By process', parts);
 }
 
+function spreadFacts(spread) {
+    const largest = spread.most_rank === null ? `pid ${spread.most_pid}` : `rank ${spread.most_rank}`;
+    return [
+        ['Held by', countText(spread.processes, 'process', 'processes')],
+        ['Least in one', sizeText(spread.least_bytes)],
+        ['Most in one', `${sizeText(spread.most_bytes)}, ${largest}`],
+    ];
+}
+
 function holderDetails(holder) {
     const { stack, spread } = holder;
     const stackCount = state.node.stacks.filter(({ name }) => name === holder.name).length;
@@ -86,16 +95,10 @@ function holderDetails(holder) {
             ['Kind', lookOf(holder.kind).title],
             ['Stacks', stackCount > 1 && `${stackCount} that differ further out; one is shown`],
             ['Resident', sizeText(holder.bytes)],
-            ['Of that, inferred', holder.estimated > 0 && sizeText(holder.estimated)],
-            ['Allocated', holder.allocated > 0 && sizeText(holder.allocated)],
-            ['Gained just before the peak', holder.grewLast > 0 && sizeText(holder.grewLast)],
-            ['Held by', spread && countText(spread.count, 'process', 'processes')],
-            ['Least in one', spread && sizeText(spread.least)],
-            [
-                'Most in one',
-                spread &&
-                    `${sizeText(spread.most)}, ${spread.rank === null ? `pid ${spread.pid}` : `rank ${spread.rank}`}`,
-            ],
+            ['Of that, inferred', holder.estimated_bytes > 0 && sizeText(holder.estimated_bytes)],
+            ['Allocated', holder.allocated_bytes > 0 && sizeText(holder.allocated_bytes)],
+            ['Gained just before the peak', holder.grew_last_bytes > 0 && sizeText(holder.grew_last_bytes)],
+            ...(spread?.processes > 1 ? spreadFacts(spread) : []),
         ]),
     ];
 }
@@ -122,7 +125,7 @@ function holderTable({ holders, peak }) {
                 title: 'Held',
                 numeric: true,
                 sorts: true,
-                cell: (holder) => `${holder.estimated > holder.bytes / 20 ? '~' : ''}${sizeText(holder.bytes)}`,
+                cell: (holder) => `${holder.estimated_bytes > holder.bytes / 20 ? '~' : ''}${sizeText(holder.bytes)}`,
                 key: (holder) => holder.bytes,
             },
             { title: 'Share', numeric: true, cell: (holder) => percentText(holder.bytes, peak) },
