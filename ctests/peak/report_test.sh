@@ -19,6 +19,17 @@ test_format_1_reads_as_it_always_has() {
     diff <(report "$fixture") "$fixture.txt"
 }
 
+# Without pidfds, the ranks are found dead only at the tick after mpirun's end.
+test_a_rank_is_blamed_though_its_end_was_noticed_after_the_launchers() {
+    {
+        header a
+        printf '%s\n' 'time 1000' 'process 0 10 9 - mpirun ./solver' 'process 1 11 10 0 ./solver' 'process 2 12 10 1 ./solver' \
+            'sample 1 2000000 2000000 -' 'sample 2 60000000 60000000 -' 'time 9000' \
+            'exit 0 8000 9 - -' 'exit 1 9000 - - -' 'exit 2 9000 - - -' end
+    } >late.rec
+    shows late.rec '.verdict | .cause == "failed" and .rank == 1'
+}
+
 test_what_a_later_version_adds_is_skipped() {
     copy_fixture
     sed -i -E '/^time/a weather 3 sunny\nfact colour=blue' copy/*

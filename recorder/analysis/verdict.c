@@ -66,7 +66,12 @@ static bool is_task(const struct process *process, const struct process *before)
 /* Old kernels keep the status of another's child to themselves, so a rank that just vanished may be the one. */
 static bool may_have_begun_failure(const struct process *process, bool is_rank, const struct process *command)
 {
-    if (!process->exited || process->end > command->end || process->end < command->end - LONGEST_AFTERMATH)
+    /* A command's end is timed by its wrapper, and so may be known before the ends that it had waited for. */
+    bool was_awaited = command->signal == RECORD_NONE && process->node == command->node &&
+                       (command->rank == RECORD_NONE || command->rank == process->rank);
+
+    if (!process->exited || (process->end > command->end && !was_awaited) ||
+        process->end < command->end - LONGEST_AFTERMATH)
         return false;
     if (process->signal != RECORD_NONE)
         return !is_routine_signal(process->signal) || (is_rank && command->signal == RECORD_NONE);
