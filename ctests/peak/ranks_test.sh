@@ -3,6 +3,9 @@
 # shellcheck source=ctests/peak/peak.sh
 . ctests/peak/peak.sh
 
+# MPICH's mpirun can die of SIGPIPE when it passes the end of its input to ranks that have gone. This input never ends.
+exec 0<> <(:)
+
 build_solver() {
     needs_plain_build
     mpicc.mpich -O2 -Wall -Wextra -Werror -I"$ROOT/include" -o solver "$ROOT/examples/solver.c" "${with_library[@]}"
