@@ -151,12 +151,14 @@ static void log_missed(struct job_process *member, long long peak, long long reg
 static long long own_exit_peak(struct job_process *member)
 {
     const struct account *account = &member->account;
-    bool is_close =
-        account->exit_peak - account->highest < account->highest / CLOSE_DIVISOR && account->reading.child_faults == 0;
+    bool is_close = account->exit_peak - account->highest < account->highest / CLOSE_DIVISOR;
+
+    /* It must be known as the launcher's, or it would be taken for the job's. */
+    bool is_lone_launcher = member->client->has_launcher && member->client->process_count == 1;
 
     if (account->exit_peak == 0)
         return RECORD_NONE;
-    if (account->owns_exit_peak || is_close) {
+    if (account->owns_exit_peak || (account->reading.child_faults == 0 && (is_close || is_lone_launcher))) {
         if (account->exit_peak > member->logged_peak)
             log_high(member, account->exit_peak, RECORD_NONE,
                      region_of_peak(member, account->exit_peak, member->region));
