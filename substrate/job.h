@@ -150,6 +150,8 @@ int pmm_visit_objects_of(pid_t pid, const struct memory_mounts *mounts, const st
 /* The user's own System V segments, and own files in memory that have changed since that time. */
 int pmm_visit_segments(const struct object_visitor *visitor);
 int pmm_visit_memory_files(const struct memory_mounts *mounts, long long since, const struct object_visitor *visitor);
+/* The process's working folder with a final slash, if that is in memory and not a whole file system. */
+bool pmm_read_memory_folder(pid_t pid, const struct memory_mounts *mounts, char *folder, size_t size);
 /* Fails with ENOENT once the path leads to another object. */
 int pmm_measure_object(const char *path, struct object_id id, long long *bytes);
 

@@ -1,7 +1,9 @@
 /* Files in tmpfs that were written and closed between two surveys. They are the job's if they changed while it wrote,
- * and together are about as much as it wrote. If others use tmpfs too, the job must also have been seen to. Otherwise
- * they only may be. */
+ * and together are about as much as it wrote. If others use tmpfs too, the job must also have been seen to, or
+ * work in their folder. Otherwise they only may be. */
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/bounds.h"
 #include "common/cli/arrays.h"
@@ -63,13 +65,32 @@ static long long fit(const struct changed_files *changed, size_t left_out, bool 
 }
 
 /* Files and writes are not read at one moment, so the job's own may differ by the one that it is writing. */
-static bool is_off_by_more_than_a_file(const struct changed_files *changed)
+static bool is_off_by_more_than_a_file(const struct changed_files *changed, long long writes)
 {
-    long long difference = -changed->sampler->accounts.unexplained_writes;
+    long long difference = -writes;
 
     for (size_t i = 0; i < changed->count; i++)
         difference += unexplained_bytes(changed->files[i]);
     return llabs(difference) > unexplained_bytes(changed->files[0]) + tolerance(&changed->sampler->accounts);
+}
+
+static void claim_working_folder(const struct changed_files *changed, const struct job_process *writer)
+{
+    struct accounts *job = &changed->sampler->accounts;
+    struct changed_files inside = {.sampler = changed->sampler};
+    long long writes = lesser(writer->account.unexplained_writes, job->unexplained_writes);
+    char folder[PATH_MAX];
+
+    if (writes <= tolerance(job) / 4 ||
+        !pmm_read_memory_folder(writer->watch.pid, &changed->sampler->survey.mounts, folder, sizeof folder))
+        return;
+    for (size_t i = 0; i < changed->count; i++) {
+        if (strncmp(changed->files[i]->path, folder, strlen(folder)) == 0 && unexplained_bytes(changed->files[i]) > 0)
+            APPEND(inside.files, inside.count, changed->files[i]);
+    }
+    if (inside.count > 0 && !is_off_by_more_than_a_file(&inside, writes))
+        job->unexplained_writes = positive(job->unexplained_writes - fit(&inside, SIZE_MAX, true));
+    free(inside.files);
 }
 
 /* A neighbour's file may fit too, but then the sum is further off. */
@@ -93,7 +114,7 @@ static void claim_files(const struct changed_files *changed)
     if (changed->sampler->survey.has_seen_writer && best_sum >= job->unexplained_writes / LEAST_PART)
         job->unexplained_writes = positive(job->unexplained_writes - fit(changed, best, true));
     else
-        job->others_share |= !is_close && is_off_by_more_than_a_file(changed);
+        job->others_share |= !is_close && is_off_by_more_than_a_file(changed, job->unexplained_writes);
     long long rest = job->unexplained_writes;
     for (size_t i = 0; i < changed->count; i++) {
         struct object *file = changed->files[i];
@@ -117,6 +138,8 @@ void find_written_files(struct sampler *sampler)
                                &(struct object_visitor){note_changed_file, NULL, &changed});
     if (changed.count > 0) {
         qsort(changed.files, changed.count, sizeof(struct object *), by_unexplained);
+        for (size_t i = 0; i < job->count; i++)
+            claim_working_folder(&changed, member_at(sampler, i));
         claim_files(&changed);
     }
     free(changed.files);

@@ -219,6 +219,21 @@ static bool may_be_in_memory(const struct memory_mounts *mounts, const char *nam
     return begins_with(name, "/memfd:") || begins_with(name, "/dev/shm/");
 }
 
+bool pmm_read_memory_folder(pid_t pid, const struct memory_mounts *mounts, char *folder, size_t size)
+{
+    ssize_t length = readlink(pmm_proc_path(pid, "cwd").text, folder, size - 2);
+
+    folder[length > 0 ? length : 0] = '\0';
+    for (size_t i = 0; i < mounts->count; i++) {
+        if (strcmp(folder, mounts->mounts[i].folder) == 0)
+            return false;
+    }
+    if (!may_be_in_memory(mounts, folder))
+        return false;
+    memcpy(folder + length, "/", 2);
+    return true;
+}
+
 static bool sight_file(const struct memory_mounts *mounts, const char *path, const char *name,
                        const struct stat *status, struct object_sighting *sighting)
 {
