@@ -318,6 +318,27 @@ TEST(a_fork_during_a_look_loses_nothing)
     free(simulation);
 }
 
+TEST(a_peak_that_ends_during_a_look_counts_beside_the_others)
+{
+    for (int ends = 0; ends <= 1; ends++) {
+        struct simulation *simulation = begin(QUIET_NODE);
+        struct simulated_kernel *kernel = &simulation->kernel;
+        int child = fork_process(kernel, 0);
+
+        grow(kernel, 0, 80);
+        pass(simulation, 100000);
+        grow(kernel, child, 60);
+        read_job(simulation);
+        if (ends)
+            end_process(kernel, child);
+        else
+            shrink(kernel, child, 60);
+        tick(simulation, false);
+        assert_int_equal(simulation->job.peak, 140 * MIB);
+        free(simulation);
+    }
+}
+
 static void assert_cost_below(const struct simulation *simulation, double percent)
 {
     double cost = 100 * (double)simulation->cost / (double)simulation->now;
@@ -371,6 +392,7 @@ int main(void)
         cmocka_unit_test(a_neighbours_memory_is_never_the_jobs),
         cmocka_unit_test(files_that_the_job_may_have_written_are_in_the_range_once),
         cmocka_unit_test(a_fork_during_a_look_loses_nothing),
+        cmocka_unit_test(a_peak_that_ends_during_a_look_counts_beside_the_others),
         cmocka_unit_test(a_steady_job_costs_little),
         cmocka_unit_test(a_job_that_shares_and_churns_costs_under_2_percent),
     };

@@ -270,6 +270,7 @@ static void begin_interval(struct accounts *job)
 
         account->low_credit = credit_of(account);
         account->high_discount = positive(account->discount);
+        account->highest_before = account->highest;
         account->share_before = account->share;
         account->shared_before = account->counted.sizes.mapped[OBJECT_SHARED];
         account->quiet_ticks = account->has_written ? 0 : account->quiet_ticks + 1;

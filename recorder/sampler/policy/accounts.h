@@ -67,8 +67,9 @@ struct account {
     long long share_before;
     long long shared_before;
     long long highest;
+    long long highest_before;
     long long risen_file_bytes; /* what of its rise was mapped files */
-    bool has_risen;             /* its high-water mark, above both samples */
+    bool has_risen;             /* its high-water mark, to above its present size */
     bool has_written;           /* much */
 };
 

@@ -58,7 +58,7 @@ static void open_account(struct accounts *job, struct account *account)
     }
     account->discount = account->shareable = account->counted.sizes.anonymous = inherited;
     account->high_discount = greater(at_fork, mark - account->reading.faults * job->rules.page_size);
-    account->counted.sizes.high_water_mark = account->highest = account->high_discount;
+    account->counted.sizes.high_water_mark = account->highest = account->highest_before = account->high_discount;
 }
 
 static void note_fall(struct accounts *job, struct account *account, long long fall)
@@ -109,7 +109,7 @@ static void retire_image(struct accounts *job, struct account *account, long lon
     note_unmapped(job, account, &(struct process_sizes){0});
     account->counted.sizes = (struct process_sizes){0};
     account->discount = account->shareable = account->lent = account->copies = account->drift = account->lazy = 0;
-    account->low_credit = account->high_discount = account->highest = 0;
+    account->low_credit = account->high_discount = account->highest = account->highest_before = 0;
 }
 
 static long long take_known(long long *known, long long change)
@@ -199,6 +199,10 @@ static void update_image(struct accounts *job, struct account *account, long lon
 
         account->risen_file_bytes = files + (account->is_reading ? above : above - hidden);
         hidden = above;
+    } else if (!account->has_risen && account->highest > greater(account->highest_before, resident_size(now))) {
+        /* An earlier reading of this tick saw it. */
+        account->has_risen = true;
+        account->risen_file_bytes = before->mapped[OBJECT_FILE];
     }
     /* What it gave up before a spike may have stayed with others, and what it mapped after one may be theirs. */
     long long masked = above > 0 ? llabs(mapped) : lesser(positive(mapped), positive(faulted - growth - mapped));
@@ -247,8 +251,11 @@ static void close_account(struct accounts *job, struct account *account, long lo
     /* A child that was never sampled may have inherited all of it. */
     if (account->is_forked && last->size == 0)
         discount = positive(mark - faulted);
-    if (mark > account->highest) {
+    if (!account->has_risen && mark > account->highest_before) {
         account->has_risen = true;
+        account->risen_file_bytes = last->mapped[OBJECT_FILE];
+    }
+    if (mark > account->highest) {
         account->risen_file_bytes = greater(last->mapped[OBJECT_FILE], mark - discount - credit_of(account) -
                                                                            last->mapped[OBJECT_SHARED] - faulted);
         faulted = greater(faulted, mark - resident_size(last) - (last->size == 0 ? discount : 0));
