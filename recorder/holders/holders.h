@@ -28,8 +28,9 @@ struct holders *holders_open(bool stacks);
 /* Comes before the calls below. `origin` is the recording's time 0, in microseconds of CLOCK_MONOTONIC. */
 void holders_begin(struct holders *holders, long long origin, record_writer_t write, void *context);
 
-/* Takes over memory that a process has shared, and unmaps it in the end. Its magic number may still be 0. */
-void holders_attach(struct holders *holders, pid_t pid, const void *memory, size_t size);
+/* Takes over memory that a process has shared, and unmaps it in the end. Its magic number may still be 0.
+ * True if the process has been pictured without it. */
+bool holders_attach(struct holders *holders, pid_t pid, const void *memory, size_t size);
 
 /* Pictures the larger of the processes. */
 void holders_take_picture(struct holders *holders, const struct memory_mounts *mounts,

@@ -235,7 +235,8 @@ static void keep_shared_memory(struct sampler *sampler, struct job_process *memb
 {
     APPEND(member->shared, member->shared_count, *shared);
     if (shared->size != sizeof(struct marks)) {
-        holders_attach(member->client->holders, shared->pid, shared->memory, shared->size);
+        sampler->pace.is_picture_stale |=
+            holders_attach(member->client->holders, shared->pid, shared->memory, shared->size);
         return;
     }
     log_last_of_marks(sampler, member);

@@ -109,11 +109,11 @@ static void drop_unmet(struct holders *holders)
     holders->swept_count = holders->count;
 }
 
-void holders_attach(struct holders *holders, pid_t pid, const void *memory, size_t size)
+bool holders_attach(struct holders *holders, pid_t pid, const void *memory, size_t size)
 {
     if (size < sizeof(struct stack_table)) {
         munmap((void *)memory, size);
-        return;
+        return false;
     }
     drop_unmet(holders);
     struct subject *subject = subject_of(holders, pid);
@@ -122,7 +122,9 @@ void holders_attach(struct holders *holders, pid_t pid, const void *memory, size
     release_table(subject);
     subject->table = memory;
     subject->table_size = size;
+    bool lacked_sampler = subject->lacks_sampler;
     subject->lacks_sampler = false;
+    return lacked_sampler;
 }
 
 static void picture_subject(struct holders *holders, const struct memory_mounts *mounts, struct subject *subject,

@@ -49,6 +49,9 @@ static long long misfit(const struct recorded_picture *picture, long long anonym
     long long outside_blocks = anonymous - (picture->anonymous - picture->allocator);
     long long vagueness = lesser(greater(outside_blocks, 0), picture->allocator) / 8;
 
+    /* A forked worker has no stacks for a moment. */
+    if (picture->type == PICTURE_WITHOUT_SAMPLER)
+        vagueness = anonymous / 8;
     if (picture->type < PICTURE_OF_OWN_PEAK)
         return vagueness + llabs(picture->anonymous - anonymous);
     return vagueness + anonymous / 512 + greater(greater(anonymous - picture->anonymous, -outside_blocks / 4), 0);

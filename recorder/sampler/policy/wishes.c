@@ -5,7 +5,7 @@
 /* After a look, wait this many times its cost; twice as long after each that came to nothing, up to the most. */
 enum { URGENT_WAIT = 1, MOST_URGENT_WAIT = 200, ROUTINE_WAIT = 16, MOST_ROUTINE_WAIT = 1000, MOST_DOUBLINGS = 10 };
 /* While the job still moves, a look is soon out of date, and is made only for this much more. */
-enum { MOVING_DIVISOR = 4, IDLE_SURVEY_GAP = 1000000, EARLY_SURVEYS = 12 };
+enum { MOVING_DIVISOR = 4, IDLE_SURVEY_GAP = 1000000, EARLY_SURVEYS = 12, EARLY_LAZY_LOOKS = 4 };
 
 /* Ticks take 1 part in so many of the time, but for those that find a new peak, and may be so far ahead of that. */
 enum { MOVING_SHARE = 200, STILL_SHARE = 500, SETTLING_SHARE = 50, ALLOWANCE = 8000 };
@@ -79,6 +79,11 @@ bool wants_sharing(struct pace *pace, const struct accounts *job, long long now)
     bool is_need_in_doubt = job->lazy_movement > tolerance(job) && need_in_doubt > job->peak_needed;
     enum wish wish = WISH_NONE;
 
+    /* Until the job is known to free so, this tick would count those pages as needed. */
+    if (is_need_in_doubt && !job->frees_lazily && pace->early_lazy_looks < EARLY_LAZY_LOOKS) {
+        pace->early_lazy_looks++;
+        return begin_look(&pace->sharing, job, WISH_URGENT, LLONG_MAX);
+    }
     if (gain(job, job->unproven) > tolerance(job) || job->needed + lazy > job->peak_needed + tolerance(job) ||
         job->open.highest > job->at_most + 2 * tolerance(job))
         wish = job->unproven > 0 || lazy > 0 ? WISH_ROUTINE : WISH_NONE;
@@ -187,10 +192,11 @@ bool wants_picture(struct pace *pace, const struct accounts *job, bool is_near_l
     bool is_free = is_earned || (is_last_chance && growth > pace->pictured / FREE_STEP);
 
     if (job->held < LEAST_PICTURED || job->held < job->peak - job->peak / SETTLED_STEP ||
-        job->held - pace->pictured < step ||
+        (growth < step && !pace->is_picture_stale) ||
         (!is_free && now < affordable_from(&pace->pictures, is_last_chance ? SETTLED_ALLOWANCE : 1)))
         return false;
     pace->pictured = job->held;
+    pace->is_picture_stale = false;
     return true;
 }
 

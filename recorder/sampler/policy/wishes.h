@@ -29,6 +29,7 @@ struct pace {
     struct look sharing;
     struct look survey;
     unsigned early_surveys;
+    unsigned early_lazy_looks;
     unsigned climbs; /* ticks that found the job growing below its peak, since that last rose */
     bool is_active;  /* some process has run since the last survey */
 
@@ -42,6 +43,7 @@ struct pace {
     struct budget pictures;
     long long pictured;     /* what the job held at the last */
     long long picture_step; /* it must have grown by 1 part in this many for the next */
+    bool is_picture_stale;  /* another would tell more, whatever the job holds */
     struct budget placing;
 };
 
