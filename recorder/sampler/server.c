@@ -24,6 +24,7 @@ enum {
     CHECKS_FOR_KILL = 20,
     CHECK_GAP = 1000,
     ACCOUNTING_MS = 20,
+    GROWN_ACCOUNTING_MS = 250,
     TIME_TO_DIE = 5000000
 };
 
@@ -155,8 +156,11 @@ void await_exit_accounting(struct sampler *sampler, const struct job_process *me
 {
     struct pollfd line = {member->client->socket, .events = POLLIN};
     struct wrapper_news news;
+    const struct accounts *job = &sampler->accounts;
+    long long grown = (member->account.reading.faults - member->account.counted.faults) * job->rules.page_size;
+    bool may_be_peak = grown > tolerance(job) / 2 && job->held + grown > job->peak;
 
-    while (!member->is_finished && poll(&line, 1, ACCOUNTING_MS) == 1 &&
+    while (!member->is_finished && poll(&line, 1, may_be_peak ? GROWN_ACCOUNTING_MS : ACCOUNTING_MS) == 1 &&
            recv(line.fd, &news, sizeof news, MSG_DONTWAIT) == sizeof news)
         take_news(sampler, member->client, &news);
 }
