@@ -89,6 +89,15 @@ test_what_a_file_held_before_the_job_is_not_its_need() {
     shows out '(node.needed_bytes | near(20)) and node.peak_at_most_bytes > 80 * MiB'
 }
 
+test_files_in_the_jobs_folder_count_once_under_any_number_of_names() {
+    begin
+    "$mixture" neighbour 30 &
+    # shellcheck disable=SC2016 # the inner shell expands it
+    "${run[@]}" -o out -- sh -c 'cd "$1"; for i in 1 2 3 4 5 6 7 8; do head -c 5M /dev/zero >$i; ln $i $i.link; done
+        sleep 0.4; rm -r "$1"' - "$(mktemp -d -p /dev/shm)"
+    has shared 40
+}
+
 test_writes_to_a_pipe_do_not_claim_a_neighbours_files() {
     begin
     "$mixture" neighbour 30 &

@@ -125,7 +125,8 @@ long long counted_bytes(const struct object *object)
                                     : lesser(object->bytes, object->explained);
 }
 
-void add_up_objects(const struct object_table *table, struct object_reading readings[OBJECT_CLASSES])
+void add_up_objects(const struct object_table *table, long long doubtful_writes,
+                    struct object_reading readings[OBJECT_CLASSES])
 {
     memset(readings, 0, OBJECT_CLASSES * sizeof *readings);
     for (size_t i = 0; i < table->count; i++) {
@@ -145,8 +146,10 @@ void add_up_objects(const struct object_table *table, struct object_reading read
         else
             reading->written += lesser(object->bytes, object->explained);
     }
-    for (int type = 0; type < OBJECT_CLASSES; type++)
+    for (int type = 0; type < OBJECT_CLASSES; type++) {
+        readings[type].written = lesser(readings[type].written, doubtful_writes);
         readings[type].untied += readings[type].written;
+    }
 }
 
 static void free_object(struct object_table *table, struct object *object)

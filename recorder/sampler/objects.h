@@ -28,6 +28,7 @@ struct object {
     long long bytes;     /* PAPIMEM_UNKNOWN if the kernel does not tell */
     long long explained; /* by writes */
     bool fits_writes;
+    bool is_listed;        /* among the changed files of this survey */
     long long older_bytes; /* that it held before the job */
     pid_t writer;          /* that had it open for writing, or 0 */
     size_t part_count;     /* that processes hold */
@@ -62,7 +63,9 @@ void find_aliases(struct object_part *parts, size_t count, long long page_size, 
 
 /* What the object adds to the job. */
 long long counted_bytes(const struct object *object);
-void add_up_objects(const struct object_table *table, struct object_reading readings[OBJECT_CLASSES]);
+/* Files that may have been written count for no more than `doubtful_writes`. */
+void add_up_objects(const struct object_table *table, long long doubtful_writes,
+                    struct object_reading readings[OBJECT_CLASSES]);
 
 /* Drops those that nothing ties to the job, once the log shows them as empty. */
 void prune_objects(struct object_table *table);

@@ -277,7 +277,7 @@ void survey_objects(struct sampler *sampler)
     unite_holdings(sampler);
     survey->has_lost_objects = survey->has_lost_names = false;
     sampler->pace.is_active = !is_whole;
-    add_up_objects(&survey->objects, job->objects);
+    add_up_objects(&survey->objects, survey->forgotten_writes + job->unexplained_writes, job->objects);
     end_survey(job, is_whole);
 }
 
@@ -359,7 +359,7 @@ void refresh_objects(struct sampler *sampler)
     if (has_segments)
         list_segments(sampler);
     forget_old_writes(sampler);
-    add_up_objects(&survey->objects, job->objects);
+    add_up_objects(&survey->objects, survey->forgotten_writes + job->unexplained_writes, job->objects);
 }
 
 void begin_survey_state(struct survey_state *survey, bool was_running)

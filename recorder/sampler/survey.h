@@ -28,6 +28,7 @@ struct survey_state {
     long long began;        /* on the wall clock: what is older than the job is not its doing */
     long long writes_began; /* likewise, for the writes that are not yet explained */
     long long last_write;
+    long long forgotten_writes; /* that files may have explained, but were never proven to */
     long long wider_at_refresh;
     bool has_lost_objects;
     bool has_lost_names;

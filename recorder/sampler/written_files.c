@@ -28,14 +28,16 @@ static long long unexplained_bytes(const struct object *object)
     return object->bytes - (object->tie == TIE_WRITTEN ? object->explained : 0);
 }
 
-/* A file that the job has renamed is found again here too. */
+/* A file that the job has renamed is found again here too. A link or a second mount shows one file twice. */
 static void note_changed_file(const struct object_sighting *sighting, void *context)
 {
     struct changed_files *changed = context;
     struct object *object = sighting->bytes > 0 ? take_sighting(changed->sampler, sighting, 0) : NULL;
 
-    if (object && object->tie != TIE_WHOLE && unexplained_bytes(object) > 0)
-        APPEND(changed->files, changed->count, object);
+    if (!object || object->is_listed || object->tie == TIE_WHOLE || unexplained_bytes(object) <= 0)
+        return;
+    object->is_listed = true;
+    APPEND(changed->files, changed->count, object);
 }
 
 static int by_unexplained(const void *left, const void *right)
@@ -142,12 +144,15 @@ void find_written_files(struct sampler *sampler)
             claim_working_folder(&changed, member_at(sampler, i));
         claim_files(&changed);
     }
+    for (size_t i = 0; i < changed.count; i++)
+        changed.files[i]->is_listed = false;
     free(changed.files);
     survey->last_write = job->has_new_writes ? file_time() : survey->last_write;
     survey->writes_began = greater(survey->writes_began, file_time() - WRITES_LAG);
     /* What no file explains by then went elsewhere. */
-    job->unexplained_writes =
-        changed.count > 0 ? job->unexplained_writes : lesser(job->unexplained_writes, tolerance(job) / 4);
+    long long elsewhere = changed.count > 0 ? 0 : positive(job->unexplained_writes - tolerance(job) / 4);
+    job->unexplained_writes -= elsewhere;
+    survey->forgotten_writes += lesser(elsewhere, job->objects[OBJECT_SHARED].written);
     job->has_new_writes = false;
 }
 
@@ -158,6 +163,7 @@ void forget_old_writes(struct sampler *sampler)
     long long now = file_time();
 
     if (job->unexplained_writes > 0 && !job->has_new_writes && now - survey->last_write > WRITES_LAG) {
+        survey->forgotten_writes += job->unexplained_writes;
         job->unexplained_writes = 0;
         /* Nothing has spoken against the files that fit. */
         for (size_t i = 0; i < survey->objects.count && !job->others_share; i++) {

@@ -223,7 +223,9 @@ static void bound_interval(struct accounts *job, struct tick_figures *figures)
 
     for (int type = 0; type < OBJECT_CLASSES; type++) {
         forwards += positive(job->classes[type].at_most - interval->in_objects[type]);
-        backwards += positive(interval->in_objects[type] - job->classes[type].at_most);
+        /* A survey may only have narrowed their range. Files leave by being unmapped, which the sizes show. */
+        backwards += lesser(positive(interval->in_objects[type] - job->classes[type].at_most),
+                            type == OBJECT_FILE ? interval->lost_files : LLONG_MAX);
     }
     long long without = greater(now, lesser(forwards, backwards)) + interval->hidden;
     long long doubt_before = interval->unproven_before + positive(interval->copied - positive(told));
@@ -234,6 +236,7 @@ static void bound_interval(struct accounts *job, struct tick_figures *figures)
     long long with = greater(now, lesser(forwards, backwards)) + interval->hidden + doubt;
     allow_for_cgroup_peak(job, &with, &without, figures);
 
+    job->open.lost_files += interval->lost_files;
     job->open.highest = greater(job->open.highest, with);
     job->open.without_doubt = greater(job->open.without_doubt, without - job->classes[OBJECT_FILE].at_most);
     job->at_most = greater(job->at_most, greater(job->held, figures->brief));
@@ -273,6 +276,9 @@ static void begin_interval(struct accounts *job)
         account->highest_before = account->highest;
         account->share_before = account->share;
         account->shared_before = account->counted.sizes.mapped[OBJECT_SHARED];
+        /* Files are measured after the writes are read. What the next tick's do not explain was not written. */
+        account->file_growth -= account->old_file_growth;
+        account->old_file_growth = account->file_growth;
         account->quiet_ticks = account->has_written ? 0 : account->quiet_ticks + 1;
         account->surveys_in_vain *= account->quiet_ticks < TICKS_TO_FORGET;
         account->has_risen = account->has_written = false;

@@ -21,7 +21,7 @@ struct account {
     /* The caller sets these. */
     struct process_reading reading;
     struct account *parent; /* or NULL */
-    long long file_growth;  /* of its files in tmpfs, since the last update */
+    long long file_growth;  /* of its files in tmpfs; the update takes off what its writes explain */
     long long exit_peak;    /* from the kernel's exit accounting, which covers the children that it waited for */
     long long surveyed[OBJECT_CLASSES]; /* what it had mapped when its objects were last looked at */
     long long aliased[OBJECT_CLASSES];  /* what it maps more than once, which its sizes count each time */
@@ -54,6 +54,7 @@ struct account {
     long long known_child_faults; /* of children that were counted themselves, and that it may yet wait for */
     struct process_traffic known_child_traffic;
     long long unexplained_writes; /* its part of the job's */
+    long long old_file_growth;    /* from before the last tick */
     unsigned quiet_ticks;
     bool is_open;
     bool is_closed;
@@ -160,6 +161,7 @@ struct accounts {
         long long rise, found, fall, retired, hidden, copied, cached;
         long long handed_on; /* of what was retired, what others may still hold */
         long long lost_discounts;
+        long long lost_files;
     } interval;
     /* Copies and files' pages stay until they are seen to go, so a look can show that there never were as many as the
      * range allowed. Until then, the bound for that time is left open. */

@@ -84,7 +84,7 @@ static void note_unmapped(struct accounts *job, struct account *account, const s
             job->classes[type].dropped += fall;
         account->drops_pages |=
             type == OBJECT_SHARED && now->size == account->counted.sizes.size && fall > tolerance(job) / 4;
-        job->open.lost_files += type == OBJECT_FILE ? fall : 0;
+        job->interval.lost_files += type == OBJECT_FILE ? fall : 0;
         account->surveyed[type] = positive(account->surveyed[type] - fall);
     }
 }
@@ -154,10 +154,8 @@ static void update_traffic(struct accounts *job, struct account *account, bool h
     account->unexplained_writes -= explained;
     job->unexplained_writes += written - explained;
     job->has_new_writes |= written > explained;
-    /* The writes are read a moment before the files. */
     account->file_growth -= explained;
-    if (!account->has_ended)
-        account->file_growth = lesser(account->file_growth, written);
+    account->old_file_growth = positive(account->old_file_growth - explained);
 }
 
 static void update_image(struct accounts *job, struct account *account, long long faults)

@@ -43,6 +43,15 @@ static uint64_t find_nameless_device(void)
     return device;
 }
 
+static bool is_mount(const struct memory_mounts *mounts, const char *folder)
+{
+    for (size_t i = 0; i < mounts->count; i++) {
+        if (strcmp(folder, mounts->mounts[i].folder) == 0)
+            return true;
+    }
+    return false;
+}
+
 int pmm_list_memory_mounts(struct memory_mounts *mounts)
 {
     FILE *table = setmntent("/proc/self/mounts", "re");
@@ -54,7 +63,8 @@ int pmm_list_memory_mounts(struct memory_mounts *mounts)
         bool is_huge = strcmp(entry->mnt_type, "hugetlbfs") == 0;
         struct stat status;
 
-        if ((!is_huge && strcmp(entry->mnt_type, "tmpfs") != 0) || stat(entry->mnt_dir, &status) != 0)
+        if ((!is_huge && strcmp(entry->mnt_type, "tmpfs") != 0) || is_mount(mounts, entry->mnt_dir) ||
+            stat(entry->mnt_dir, &status) != 0)
             continue;
         struct memory_mount *mount = pmm_extend(&mounts->mounts, mounts->count, sizeof *mount);
         if (mount && (mount->folder = strdup(entry->mnt_dir))) {
@@ -224,11 +234,7 @@ bool pmm_read_memory_folder(pid_t pid, const struct memory_mounts *mounts, char 
     ssize_t length = readlink(pmm_proc_path(pid, "cwd").text, folder, size - 2);
 
     folder[length > 0 ? length : 0] = '\0';
-    for (size_t i = 0; i < mounts->count; i++) {
-        if (strcmp(folder, mounts->mounts[i].folder) == 0)
-            return false;
-    }
-    if (!may_be_in_memory(mounts, folder))
+    if (is_mount(mounts, folder) || !may_be_in_memory(mounts, folder))
         return false;
     memcpy(folder + length, "/", 2);
     return true;
