@@ -28,10 +28,12 @@ struct object {
     long long bytes;     /* PAPIMEM_UNKNOWN if the kernel does not tell */
     long long explained; /* by writes */
     bool fits_writes;
-    bool is_listed;        /* among the changed files of this survey */
-    long long older_bytes; /* that it held before the job */
-    pid_t writer;          /* that had it open for writing, or 0 */
-    size_t part_count;     /* that processes hold */
+    bool is_listed;            /* among the changed files of this survey */
+    long long older_bytes;     /* that it held before the job */
+    long long unsettled_since; /* writes that are yet to be read may show that it held less; or 0 */
+    long long own_less_writes; /* the job's part of it then, less all_writes */
+    pid_t writer;              /* that had it open for writing, or 0 */
+    size_t part_count;         /* that processes hold */
 
     /* Shared memory keeps its pages when a process ends. These are what such processes were last seen to have. */
     struct object_part *left;

@@ -21,12 +21,27 @@ static void set_bytes(struct sampler *sampler, struct object *object, long long 
     struct job_process *writer = object->writer ? find_member(sampler, object->writer) : NULL;
     long long growth = positive(bytes - positive(object->bytes));
 
-    if (writer && !writer->account.is_closed)
+    if (writer && !writer->account.is_closed) {
         writer->account.file_growth += growth;
-    else if (object->writer)
+        writer->holdings.grew_at = growth > 0 ? sampler->now : writer->holdings.grew_at;
+    } else if (object->writer) {
         sampler->accounts.unexplained_writes = positive(sampler->accounts.unexplained_writes - growth);
+    }
     object->bytes = bytes;
     object->older_bytes = lesser(object->older_bytes, bytes);
+}
+
+static bool descends_from(const struct sampler *sampler, pid_t pid, pid_t ancestor)
+{
+    const struct job_process *member = find_member(sampler, pid);
+    const struct job_process *other = ancestor ? find_member(sampler, ancestor) : NULL;
+
+    for (const struct account *account = member && other ? &member->account : NULL; account;
+         account = account->parent) {
+        if (account == &other->account)
+            return !account->has_ended;
+    }
+    return false;
 }
 
 struct object *take_sighting(struct sampler *sampler, const struct object_sighting *sighting, pid_t writer)
@@ -41,7 +56,8 @@ struct object *take_sighting(struct sampler *sampler, const struct object_sighti
     }
     if (writer && !object->writer && object->tie != TIE_WHOLE)
         object->bytes = object->tie == TIE_WRITTEN ? object->explained : 0;
-    object->writer = writer ? writer : object->writer;
+    if (writer && !descends_from(sampler, writer, object->writer))
+        object->writer = writer;
     if (sighting->bytes >= 0)
         set_bytes(sampler, object, sighting->bytes);
     return object;
@@ -69,6 +85,8 @@ static void tie_object(const struct member_survey *search, const struct object_s
     long long own = object->explained + account->reading.sizes.mapped[sighting->type] +
                     search->sampler->accounts.unexplained_writes;
     object->older_bytes = is_old ? positive(sighting->bytes - own) : 0;
+    object->own_less_writes = own - search->sampler->accounts.all_writes;
+    object->unsettled_since = is_old && sighting->changed >= began ? search->sampler->now : 0;
     object->tie = TIE_WHOLE;
 }
 
@@ -87,8 +105,8 @@ static void note_held_object(const struct object_sighting *sighting, void *conte
         return;
     tie_object(search, sighting);
     search->member->account.writes_to_memory |= is_written;
-    search->sampler->survey.has_seen_writer |=
-        sighting->is_writable && sighting->path && strncmp(sighting->path, "/proc/", 6) != 0;
+    if (sighting->is_writable && sighting->path && strncmp(sighting->path, "/proc/", 6) != 0)
+        note_written_folder(&search->sampler->survey, sighting->path);
     search->member->holdings.has_nameless |= !sighting->path;
 }
 

@@ -14,11 +14,14 @@ struct holdings {
     size_t count;
     long long size; /* of its address space then */
     long long cpu_time;
-    bool must_repeat; /* some of it may be gone */
+    long long grew_at; /* when its files in tmpfs last did */
+    bool must_repeat;  /* some of it may be gone */
 
     bool has_fewer_files;
     bool has_nameless; /* it maps objects that only a survey can tell of */
 };
+
+enum { FOLDERS_KEPT = 16 };
 
 /* It starts zeroed. */
 struct survey_state {
@@ -32,7 +35,8 @@ struct survey_state {
     long long wider_at_refresh;
     bool has_lost_objects;
     bool has_lost_names;
-    bool has_seen_writer; /* some process has had a named file open for writing */
+    uint64_t written_folders[FOLDERS_KEPT]; /* a ring of those in which a process has had a file open for writing */
+    size_t written_folder_count;
     size_t next_member;
 };
 
@@ -50,6 +54,7 @@ struct object *take_sighting(struct sampler *sampler, const struct object_sighti
 /* written_files.c */
 /* The wall clock as files have it. */
 long long file_time(void);
+void note_written_folder(struct survey_state *survey, const char *path);
 void find_written_files(struct sampler *sampler);
 void forget_old_writes(struct sampler *sampler);
 

@@ -1,12 +1,13 @@
 /* Files in tmpfs that were written and closed between two surveys. They are the job's if they changed while it wrote,
- * and together are about as much as it wrote. If others use tmpfs too, the job must also have been seen to, or
- * work in their folder. Otherwise they only may be. */
+ * and together are about as much as it wrote. If others use tmpfs too, the job must also work in their folder, or have
+ * been seen to write there. Otherwise they only may be. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/bounds.h"
 #include "common/cli/arrays.h"
+#include "common/hash.h"
 #include "recorder/sampler/sampler.h"
 
 /* File times lag by a clock tick, and a child's writes show only once its parent has waited for it. */
@@ -45,9 +46,9 @@ static int by_unexplained(const void *left, const void *right)
     return COMPARE(unexplained_bytes(*(struct object *const *)right), unexplained_bytes(*(struct object *const *)left));
 }
 
-/* Goes through the files that fit the writes, but for one. Returns what they hold, less the page that each may have
- * been rounded up by. */
-static long long fit(const struct changed_files *changed, size_t left_out, bool claim)
+/* Marks the files that fit the writes, but for one. Returns what they hold, less the page that each may have been
+ * rounded up by. */
+static long long fit(const struct changed_files *changed, size_t left_out)
 {
     const struct accounts *job = &changed->sampler->accounts;
     long long room = job->unexplained_writes + job->unexplained_writes / SLACK_DIVISOR;
@@ -57,23 +58,53 @@ static long long fit(const struct changed_files *changed, size_t left_out, bool 
         struct object *file = changed->files[i];
         long long bytes = positive(unexplained_bytes(file) - job->rules.page_size / 2);
 
-        if (i == left_out || sum + bytes > room)
-            continue;
-        sum += bytes;
-        file->explained = claim ? file->bytes : file->explained;
-        file->tie = claim ? TIE_WRITTEN : file->tie;
+        file->fits_writes = i != left_out && sum + bytes <= room;
+        sum += file->fits_writes ? bytes : 0;
     }
     return sum;
+}
+
+/* A neighbour's file may fit too, but then the sum is further off. Returns the one to leave out, or SIZE_MAX. */
+static size_t find_misfit(const struct changed_files *changed)
+{
+    long long writes = changed->sampler->accounts.unexplained_writes;
+    size_t best = SIZE_MAX;
+    long long least_error = llabs(fit(changed, best) - writes);
+
+    for (size_t i = 0; i < changed->count && i < MOST_LEFT_OUT; i++) {
+        long long error = llabs(fit(changed, i) - writes);
+
+        best = error < least_error ? i : best;
+        least_error = lesser(error, least_error);
+    }
+    return best;
+}
+
+/* Those that fit become the job's, and explain `bytes` of its writes. */
+static void claim(const struct changed_files *changed, long long bytes)
+{
+    struct accounts *job = &changed->sampler->accounts;
+
+    for (size_t i = 0; i < changed->count; i++) {
+        struct object *file = changed->files[i];
+
+        file->explained = file->fits_writes ? file->bytes : file->explained;
+        file->tie = file->fits_writes ? TIE_WRITTEN : file->tie;
+    }
+    job->unexplained_writes = positive(job->unexplained_writes - bytes);
 }
 
 /* Files and writes are not read at one moment, so the job's own may differ by the one that it is writing. */
 static bool is_off_by_more_than_a_file(const struct changed_files *changed, long long writes)
 {
     long long difference = -writes;
+    long long largest = 0;
 
-    for (size_t i = 0; i < changed->count; i++)
+    for (size_t i = 0; i < changed->count; i++) {
         difference += unexplained_bytes(changed->files[i]);
-    return llabs(difference) > unexplained_bytes(changed->files[0]) + tolerance(&changed->sampler->accounts);
+        largest = greater(largest, unexplained_bytes(changed->files[i]));
+    }
+    return llabs(difference) > largest + tolerance(&changed->sampler->accounts);
 }
 
 static void claim_working_folder(const struct changed_files *changed, const struct job_process *writer)
@@ -91,39 +122,73 @@ static void claim_working_folder(const struct changed_files *changed, const stru
             APPEND(inside.files, inside.count, changed->files[i]);
     }
     if (inside.count > 0 && !is_off_by_more_than_a_file(&inside, writes))
-        job->unexplained_writes = positive(job->unexplained_writes - fit(&inside, SIZE_MAX, true));
+        claim(&inside, fit(&inside, SIZE_MAX));
     free(inside.files);
 }
 
-/* A neighbour's file may fit too, but then the sum is further off. */
-static void claim_files(const struct changed_files *changed)
+/* Stands for the folder right below the file system's root that the file is in, or else for that root. */
+static uint64_t hash_top_folder(const struct memory_mounts *mounts, const char *path)
 {
-    struct accounts *job = &changed->sampler->accounts;
-    size_t best = SIZE_MAX;
-    long long best_sum = fit(changed, best, false);
+    size_t root = 0;
 
-    for (size_t i = 0; i < changed->count && i < MOST_LEFT_OUT; i++) {
-        long long sum = fit(changed, i, false);
+    for (size_t i = 0; i < mounts->count; i++) {
+        size_t length = strlen(mounts->mounts[i].folder);
 
-        if (llabs(sum - job->unexplained_writes) < llabs(best_sum - job->unexplained_writes)) {
-            best = i;
-            best_sum = sum;
-        }
+        if (length > root && strncmp(path, mounts->mounts[i].folder, length) == 0 && path[length] == '/')
+            root = length;
     }
-    /* Writes to a pipe can match a neighbour's files by chance. */
-    bool is_close = best_sum >= job->unexplained_writes - job->unexplained_writes / SLACK_DIVISOR &&
-                    fit(changed, SIZE_MAX, false) == best_sum;
-    if (changed->sampler->survey.has_seen_writer && best_sum >= job->unexplained_writes / LEAST_PART)
-        job->unexplained_writes = positive(job->unexplained_writes - fit(changed, best, true));
-    else
-        job->others_share |= !is_close && is_off_by_more_than_a_file(changed, job->unexplained_writes);
-    long long rest = job->unexplained_writes;
+    const char *end = strchr(path + root + 1, '/');
+    return pmm_hash_text(HASH_START, path, end ? (size_t)(end - path) : root);
+}
+
+static bool is_written_folder(const struct survey_state *survey, uint64_t folder)
+{
+    for (size_t i = 0; i < survey->written_folder_count && i < FOLDERS_KEPT; i++) {
+        if (survey->written_folders[i] == folder)
+            return true;
+    }
+    return false;
+}
+
+void note_written_folder(struct survey_state *survey, const char *path)
+{
+    uint64_t folder = hash_top_folder(&survey->mounts, path);
+
+    if (!is_written_folder(survey, folder))
+        survey->written_folders[survey->written_folder_count++ % FOLDERS_KEPT] = folder;
+}
+
+static void claim_written_folders(const struct changed_files *changed)
+{
+    const struct survey_state *survey = &changed->sampler->survey;
+    struct changed_files inside = {.sampler = changed->sampler};
+
     for (size_t i = 0; i < changed->count; i++) {
         struct object *file = changed->files[i];
 
+        if (unexplained_bytes(file) > 0 && is_written_folder(survey, hash_top_folder(&survey->mounts, file->path)))
+            APPEND(inside.files, inside.count, file);
+    }
+    long long sum = fit(&inside, find_misfit(&inside));
+    if (sum >= changed->sampler->accounts.unexplained_writes / LEAST_PART)
+        claim(&inside, sum);
+    free(inside.files);
+}
+
+/* Writes to a pipe can match a neighbour's files by chance, so these are only in the range for now. */
+static void weigh_other_files(const struct changed_files *changed)
+{
+    struct accounts *job = &changed->sampler->accounts;
+    long long rest = job->unexplained_writes;
+    bool is_close = find_misfit(changed) == SIZE_MAX && fit(changed, SIZE_MAX) >= rest - rest / SLACK_DIVISOR;
+
+    job->others_share |= !is_close && is_off_by_more_than_a_file(changed, rest);
+    for (size_t i = 0; i < changed->count; i++) {
+        struct object *file = changed->files[i];
+
+        file->fits_writes &= is_close;
         if (file->tie == TIE_NONE)
-            rest -= file->explained = is_close ? file->bytes : lesser(file->bytes, positive(rest));
-        file->fits_writes = is_close;
+            rest -= file->explained = file->fits_writes ? file->bytes : lesser(file->bytes, positive(rest));
     }
 }
 
@@ -142,7 +207,8 @@ void find_written_files(struct sampler *sampler)
         qsort(changed.files, changed.count, sizeof(struct object *), by_unexplained);
         for (size_t i = 0; i < job->count; i++)
             claim_working_folder(&changed, member_at(sampler, i));
-        claim_files(&changed);
+        claim_written_folders(&changed);
+        weigh_other_files(&changed);
     }
     for (size_t i = 0; i < changed.count; i++)
         changed.files[i]->is_listed = false;
@@ -156,12 +222,42 @@ void find_written_files(struct sampler *sampler)
     job->has_new_writes = false;
 }
 
+/* When it was first seen, some of the job's writes to it may not have been read yet. */
+static void settle_old_file(const struct sampler *sampler, struct object *file)
+{
+    long long own = file->own_less_writes + sampler->accounts.all_writes;
+
+    if (file->bytes >= 0)
+        file->older_bytes = lesser(file->older_bytes, positive(file->bytes - own));
+    if (sampler->pace.last_tick - file->unsettled_since > WRITES_LAG)
+        file->unsettled_since = 0;
+}
+
+/* Files are measured after the writes are read. What those have not explained by now was not written. */
+static void forget_old_growth(struct sampler *sampler)
+{
+    const struct object_table *table = &sampler->survey.objects;
+
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->objects[i]->unsettled_since)
+            settle_old_file(sampler, table->objects[i]);
+    }
+    for (size_t i = 0; i < sampler->accounts.count; i++) {
+        struct job_process *member = member_at(sampler, i);
+
+        if (member->account.file_growth > 0 && !member->account.has_ended &&
+            sampler->pace.last_tick - member->holdings.grew_at > WRITES_LAG)
+            member->account.file_growth = 0;
+    }
+}
+
 void forget_old_writes(struct sampler *sampler)
 {
     struct survey_state *survey = &sampler->survey;
     struct accounts *job = &sampler->accounts;
     long long now = file_time();
 
+    forget_old_growth(sampler);
     if (job->unexplained_writes > 0 && !job->has_new_writes && now - survey->last_write > WRITES_LAG) {
         survey->forgotten_writes += job->unexplained_writes;
         job->unexplained_writes = 0;

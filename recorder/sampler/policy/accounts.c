@@ -276,9 +276,6 @@ static void begin_interval(struct accounts *job)
         account->highest_before = account->highest;
         account->share_before = account->share;
         account->shared_before = account->counted.sizes.mapped[OBJECT_SHARED];
-        /* Files are measured after the writes are read. What the next tick's do not explain was not written. */
-        account->file_growth -= account->old_file_growth;
-        account->old_file_growth = account->file_growth;
         account->quiet_ticks = account->has_written ? 0 : account->quiet_ticks + 1;
         account->surveys_in_vain *= account->quiet_ticks < TICKS_TO_FORGET;
         account->has_risen = account->has_written = false;

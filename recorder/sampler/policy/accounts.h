@@ -21,7 +21,7 @@ struct account {
     /* The caller sets these. */
     struct process_reading reading;
     struct account *parent; /* or NULL */
-    long long file_growth;  /* of its files in tmpfs; the update takes off what its writes explain */
+    long long file_growth;  /* of its files in tmpfs; the update takes off what was written */
     long long exit_peak;    /* from the kernel's exit accounting, which covers the children that it waited for */
     long long surveyed[OBJECT_CLASSES]; /* what it had mapped when its objects were last looked at */
     long long aliased[OBJECT_CLASSES];  /* what it maps more than once, which its sizes count each time */
@@ -54,7 +54,6 @@ struct account {
     long long known_child_faults; /* of children that were counted themselves, and that it may yet wait for */
     struct process_traffic known_child_traffic;
     long long unexplained_writes; /* its part of the job's */
-    long long old_file_growth;    /* from before the last tick */
     unsigned quiet_ticks;
     bool is_open;
     bool is_closed;
@@ -138,6 +137,7 @@ struct accounts {
     long long shared_movement;    /* likewise of shared memory, since the last survey */
     long long lazy_movement;      /* on the node, since the last reading of sharing */
     long long unexplained_writes; /* that may have gone to files in tmpfs; the caller takes off what it finds */
+    long long all_writes;         /* explained or not */
     bool has_new_writes;          /* since the caller cleared it */
     bool others_move;             /* a look has shown that the wider counter's movement was not the job's */
     bool frees_lazily;

@@ -137,6 +137,16 @@ static bool update_children(struct accounts *job, struct account *account)
     return true;
 }
 
+/* It may have inherited the descriptor. */
+static long long take_file_growth(struct account *writer, long long written)
+{
+    long long rest = written;
+
+    for (; writer && rest > 0; writer = writer->parent)
+        rest = take_known(&writer->file_growth, rest);
+    return written - rest;
+}
+
 /* Nothing tells where writes went. Those of a process that surveys find writing, but never with a file in memory open,
  * are taken to have gone to a pipe or a socket. */
 static void update_traffic(struct accounts *job, struct account *account, bool has_reaped)
@@ -150,12 +160,11 @@ static void update_traffic(struct accounts *job, struct account *account, bool h
     if (!account->writes_to_memory && account->surveys_in_vain >= MOST_SURVEYS_IN_VAIN && !has_reaped)
         written = 0;
     account->unexplained_writes = lesser(account->unexplained_writes, job->unexplained_writes) + written;
-    long long explained = lesser(account->unexplained_writes, account->file_growth);
+    long long explained = take_file_growth(account, account->unexplained_writes);
     account->unexplained_writes -= explained;
     job->unexplained_writes += written - explained;
+    job->all_writes += written;
     job->has_new_writes |= written > explained;
-    account->file_growth -= explained;
-    account->old_file_growth = positive(account->old_file_growth - explained);
 }
 
 static void update_image(struct accounts *job, struct account *account, long long faults)
