@@ -114,7 +114,7 @@ bool wants_survey(struct pace *pace, const struct accounts *job, bool has_lost_o
         wish = WISH_ROUTINE;
     if (moved > tolerance(job) || (job->has_new_writes && job->unexplained_writes > tolerance(job) / 2) ||
         gain(job, range) > worth_a_look(job) ||
-        job->held + range > job->at_most + greater(range / 2, 2 * tolerance(job)))
+        (range > tolerance(job) && job->held + range > job->at_most + greater(range / 2, 2 * tolerance(job))))
         wish = WISH_URGENT;
     return begin_look(&pace->survey, job, wish, now);
 }
@@ -170,9 +170,10 @@ long long plan_next_tick(struct pace *pace, const struct accounts *job, bool was
 
     long long still = greater(pace->interval, pace->tick_cost * STILL_SHARE);
     long long interval = greater((now - pace->moved_at) / STILLNESS_DIVISOR, pace->tick_cost * SETTLING_SHARE);
-    /* The change may all have come at the end of a long wait. */
+    /* The change may all have come at the end of a long wait, unless the job was changing before that too. */
     if (change > step / 4)
-        interval = (long long)((double)recent * (double)step / (double)change);
+        interval = (long long)((double)(pace->was_changing ? elapsed : recent) * (double)step / (double)change);
+    pace->was_changing = change > step / 4;
     interval = lesser(greater(interval, greater(SHORTEST_INTERVAL, 4 * pace->tick_cost)), still);
     return is_rising ? now + interval : greater(now + interval, lesser(earliest_tick(pace), now + still));
 }
