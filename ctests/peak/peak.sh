@@ -14,6 +14,9 @@ mixture=$BUILD/ctests/peak/mixture
 run=("${emulator[@]}" "$BUILD/bin/papi_mem_run")
 report() { target "$BUILD/bin/papi_mem_report" "$@"; }
 
+# MPICH's mpirun can die of SIGPIPE when it passes the end of its input to ranks that have gone. This input never ends.
+mpich() { mpirun.mpich "$@" 0<> <(:); }
+
 with_library=(-L"$BUILD/lib" -lpapimem "-Wl,-rpath,$BUILD/lib")
 
 needs_native() { [[ -z ${EMULATOR:-} ]] || skip "the emulator's own memory, threads and signals would be recorded"; }

@@ -3,9 +3,6 @@
 # shellcheck source=ctests/peak/peak.sh
 . ctests/peak/peak.sh
 
-# MPICH's mpirun can die of SIGPIPE when it passes the end of its input to ranks that have gone. This input never ends.
-exec 0<> <(:)
-
 build_solver() {
     needs_plain_build
     mpicc.mpich -O2 -Wall -Wextra -Werror -I"$ROOT/include" -o solver "$ROOT/examples/solver.c" "${with_library[@]}"
@@ -28,14 +25,14 @@ test_the_solver_around_mpirun() {
 
 test_the_solver_inside_mpirun() {
     build_solver
-    mpirun.mpich -n 2 "${run[@]}" -o out -- ./solver 2>stderr
+    mpich -n 2 "${run[@]}" -o out -- ./solver 2>stderr
     peaks_in_factor
 }
 
 test_launches_by_mpirun_share_a_new_folder_each() {
     needs_native
-    mpirun.mpich -n 3 "${run[@]}" true
-    mpirun.mpich -n 3 "${run[@]}" true
+    mpich -n 3 "${run[@]}" true
+    mpich -n 3 "${run[@]}" true
     local folders=(papi_mem.*)
     equal ${#folders[@]} 2
     for folder in "${folders[@]}"; do
@@ -58,7 +55,7 @@ test_a_killed_rank_is_named_though_mpirun_then_kills_the_rest() {
 test_with_a_recorder_per_rank_all_are_in_the_peak_when_one_is_killed() {
     needs_native
     # shellcheck disable=SC2016
-    mpirun.mpich -n 3 "${run[@]}" -o out -- sh -c '[ "$PMI_RANK" = 1 ] || exec "$@" share 40 touch "ready$PMI_RANK" await never
+    mpich -n 3 "${run[@]}" -o out -- sh -c '[ "$PMI_RANK" = 1 ] || exec "$@" share 40 touch "ready$PMI_RANK" await never
         exec "$@" await ready0 await ready2 begin solve grow 60 raise 9' - "${actor[@]}" >stdout 2>stderr || true
     shows out '(.verdict | .cause == "signal" and .rank == 1 and .region == "solve") and
         node.peak_bytes > 138 * MiB and node.peak_region == "solve"'
@@ -67,7 +64,7 @@ test_with_a_recorder_per_rank_all_are_in_the_peak_when_one_is_killed() {
 test_a_rank_that_marks_at_once_is_in_its_own_recording_alone() {
     needs_native
     for launch in {1..10}; do
-        mpirun.mpich -n 3 "${run[@]}" -o "$launch" -- "${actor[@]}" begin first end first 2>stderr
+        mpich -n 3 "${run[@]}" -o "$launch" -- "${actor[@]}" begin first end first 2>stderr
         shows "$launch" 'processes | map([.rank, .regions[].name]) == [[0, "first"], [1, "first"], [2, "first"]]'
     done
 }

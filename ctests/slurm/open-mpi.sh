@@ -22,7 +22,7 @@ test_the_rank_that_dies_first_is_named_inside_mpirun() { names_the_dying_rank "$
 
 test_launches_of_open_mpi_and_mpich_stay_apart_in_one_folder() {
     "${mpirun[@]}" papi_mem_run -o out -- true
-    mpirun.mpich -n 2 papi_mem_run -o out -- true
+    mpich -n 2 papi_mem_run -o out -- true
     "${mpirun[@]}" papi_mem_run -o out -- true
     for number in 1 2 3; do
         report --json --run $number out | satisfies '.runs == 3 and .complete and (processes | map(.rank) == [0, 1])'
