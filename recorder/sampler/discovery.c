@@ -125,17 +125,25 @@ static void list_all(struct sampler *sampler)
 static void try_pids(struct sampler *sampler, pid_t newest)
 {
     struct process_finder *discovery = &sampler->discovery;
+    long long began = newest > discovery->newest_pid ? own_cpu_time() : 0;
+    size_t members = sampler->accounts.count;
+    size_t found = 0;
 
     discovery->listed_count = 0;
     for (pid_t pid = discovery->newest_pid + 1; pid <= newest; pid++) {
         long long cpu_time;
 
-        if (pmm_read_cpu_time(pid, &cpu_time) == PAPI_OK)
+        if (pmm_read_cpu_time(pid, &cpu_time) == PAPI_OK) {
             consider(sampler, (struct candidate){pid, sampler->now}, true);
-        /* A pid is given out a little before its process can be seen. */
-        else if (newest - pid < RECENT_PIDS)
+            found++;
+        } else if (newest - pid < RECENT_PIDS) {
+            /* A pid is given out a little before its process can be seen. */
             APPEND(discovery->undecided, discovery->undecided_count, ((struct candidate){pid, sampler->now}));
+        }
     }
+    size_t strangers = found - (sampler->accounts.count - members);
+    if (strangers > 0)
+        discovery->cost_of_strangers += (own_cpu_time() - began) * (long long)strangers / (long long)found;
 }
 
 void discover_processes(struct sampler *sampler)

@@ -31,6 +31,7 @@ struct process_finder {
     size_t undecided_count;
     pid_t *listed; /* by the last listing of all processes, in order */
     size_t listed_count;
+    long long cost_of_strangers; /* of ruling out new processes, which fewer ticks would not save */
     long long next_listing;
 };
 

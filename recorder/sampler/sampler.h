@@ -123,6 +123,11 @@ static inline long long monotonic_time(void)
     return pmm_nanoseconds(CLOCK_MONOTONIC) / 1000;
 }
 
+static inline long long own_cpu_time(void)
+{
+    return pmm_nanoseconds(CLOCK_THREAD_CPUTIME_ID) / 1000;
+}
+
 /* server.c. Serves the wrapper at `first` and those that come to `listener`, which may be -1, until all have left. */
 _Noreturn void run_sampler(int first, int listener);
 
@@ -135,6 +140,8 @@ void take_tick(struct sampler *sampler);
 void begin_tick(struct sampler *sampler);
 /* Between the ticks of a job with many processes: whether the wider counters call for one. */
 bool wider_counters_moved(struct sampler *sampler);
+/* Likewise, whether its own resident sizes do. Of very many processes, it does not ask. */
+bool may_have_new_peak(const struct sampler *sampler);
 
 /* member.c */
 struct job_process *find_member(const struct sampler *sampler, pid_t pid);

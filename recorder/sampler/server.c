@@ -355,8 +355,9 @@ static bool is_time_for_tick(struct server *server)
         server->probes_in_vain = 0;
     }
     /* A few slow ticks must not blind us to growth. The budget holds once that has proved to be a neighbour's. */
-    bool is_due = (server->probes_in_vain < FREE_PROBES || now >= earliest_tick(&sampler->pace)) &&
-                  (hugetlb_has_risen(server) || wider_counters_moved(sampler));
+    bool is_affordable = server->probes_in_vain < FREE_PROBES || now >= earliest_tick(&sampler->pace);
+    bool is_due =
+        is_affordable ? hugetlb_has_risen(server) || wider_counters_moved(sampler) : may_have_new_peak(sampler);
     server->probes_in_vain += is_due && server->probes_in_vain < FREE_PROBES;
     return is_due;
 }

@@ -6,12 +6,7 @@
 #include "recorder/sampler/sampler.h"
 
 /* Readings that lie closer than this are taken to be of one moment. */
-enum { ONE_MOMENT = 1000, SHORTEST_GAP = 1000, NEAR_LIMIT = 2000000 };
-
-static long long cpu_time(void)
-{
-    return pmm_nanoseconds(CLOCK_THREAD_CPUTIME_ID) / 1000;
-}
+enum { ONE_MOMENT = 1000, SHORTEST_GAP = 1000, NEAR_LIMIT = 2000000, MOST_PROBED = 64 };
 
 static void read_members(struct sampler *sampler, bool keep_lower)
 {
@@ -100,20 +95,20 @@ static long long look_closer(struct sampler *sampler)
 {
     struct accounts *job = &sampler->accounts;
     struct pace *pace = &sampler->pace;
-    long long began = cpu_time();
+    long long began = own_cpu_time();
 
     if (wants_survey(pace, job, sampler->survey.has_lost_objects, sampler->now)) {
         survey_objects(sampler);
         read_job(sampler);
-        end_look(&pace->survey, job, monotonic_time(), cpu_time() - began);
+        end_look(&pace->survey, job, monotonic_time(), own_cpu_time() - began);
     }
-    long long surveyed = cpu_time();
+    long long surveyed = own_cpu_time();
     if (!wants_sharing(pace, job, sampler->now))
         return surveyed - began;
     read_sharing(sampler);
     read_job(sampler);
-    end_look(&pace->sharing, job, monotonic_time(), cpu_time() - surveyed);
-    return cpu_time() - began;
+    end_look(&pace->sharing, job, monotonic_time(), own_cpu_time() - surveyed);
+    return own_cpu_time() - began;
 }
 
 static bool all_are_leaving(const struct sampler *sampler)
@@ -139,12 +134,14 @@ void take_tick(struct sampler *sampler)
     long long tick_before = sampler->pace.last_tick;
 
     /* What it took to start is no measure of a tick. */
-    sampler->cpu_time_at_tick = sampler->cpu_time_at_tick ? sampler->cpu_time_at_tick : cpu_time();
+    sampler->cpu_time_at_tick = sampler->cpu_time_at_tick ? sampler->cpu_time_at_tick : own_cpu_time();
     begin_tick(sampler);
     choose_speaker(sampler);
     if (!sampler->speaker)
         return;
+    sampler->discovery.cost_of_strangers = 0;
     read_job(sampler);
+    long long cost_of_strangers = sampler->discovery.cost_of_strangers;
     /* The last chance to find what the job has left in tmpfs. */
     sampler->pace.survey.cost *= !all_are_leaving(sampler);
     long long cost_of_looks = look_closer(sampler);
@@ -159,7 +156,7 @@ void take_tick(struct sampler *sampler)
     watch_for_oom_kills(sampler, tick_before, is_last);
     remove_finished_members(sampler);
     sampler->next_tick = plan_next_tick(&sampler->pace, job, was_moving, sampler->now,
-                                        cpu_time() - sampler->cpu_time_at_tick - cost_of_looks);
+                                        own_cpu_time() - sampler->cpu_time_at_tick - cost_of_looks - cost_of_strangers);
     /* The last figures before a kill are the ones that matter. */
     if (time_left != LLONG_MAX)
         sampler->next_tick =
@@ -167,7 +164,7 @@ void take_tick(struct sampler *sampler)
                    sampler->now + greater(time_left / 4, greater(SHORTEST_GAP, 4 * sampler->pace.tick_cost)));
     if (!is_last)
         take_pictures(sampler, time_left < NEAR_LIMIT);
-    sampler->cpu_time_at_tick = cpu_time();
+    sampler->cpu_time_at_tick = own_cpu_time();
 }
 
 bool wider_counters_moved(struct sampler *sampler)
@@ -179,4 +176,19 @@ bool wider_counters_moved(struct sampler *sampler)
     return pmm_read_node_counters(&sampler->enclosure.node_descriptor, &node) == PAPI_OK &&
            greater(llabs(node.anonymous + node.shared - job->wider.node.anonymous - job->wider.node.shared),
                    node.mapped - job->wider.node.mapped) > tolerance(job);
+}
+
+bool may_have_new_peak(const struct sampler *sampler)
+{
+    const struct accounts *job = &sampler->accounts;
+    long long growth = 0;
+
+    for (size_t i = 0; i < job->count && job->count <= MOST_PROBED; i++) {
+        const struct job_process *member = member_at(sampler, i);
+        struct process_state state;
+
+        if (!member->account.has_ended && pmm_read_state(&member->watch, &state) == PAPI_OK)
+            growth += state.resident - member->state.resident;
+    }
+    return job->held + growth > job->peak + 2 * tolerance(job);
 }

@@ -128,7 +128,7 @@ static void place_on_numa_nodes(struct sampler *sampler)
 
 void take_pictures(struct sampler *sampler, bool is_near_limit)
 {
-    long long began = pmm_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    long long began = own_cpu_time();
 
     if (wants_placing(&sampler->pace, &sampler->accounts, sampler->now))
         place_on_numa_nodes(sampler);
@@ -136,5 +136,5 @@ void take_pictures(struct sampler *sampler, bool is_near_limit)
         return;
     for (size_t i = 0; i < sampler->client_count; i++)
         picture_client(sampler, sampler->clients[i]);
-    spend(&sampler->pace.pictures, sampler->now, (pmm_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began) / 1000);
+    spend(&sampler->pace.pictures, sampler->now, own_cpu_time() - began);
 }

@@ -10,6 +10,7 @@ enum { MOVING_DIVISOR = 4, IDLE_SURVEY_GAP = 1000000, EARLY_SURVEYS = 12, EARLY_
 /* Ticks take 1 part in so many of the time, but for those that find a new peak, and may be so far ahead of that. */
 enum { MOVING_SHARE = 200, STILL_SHARE = 500, SETTLING_SHARE = 50, ALLOWANCE = 8000 };
 enum { SHORTEST_INTERVAL = 1000, STILLNESS_DIVISOR = 6, STEP_DIVISOR = 32, LEAST_STEP = 2 << 20, FREE_CLIMBS = 48 };
+enum { STEADY_RISES = 3 };
 
 enum { LEAST_PICTURED = 4 << 20, SETTLED_STEP = 32, FREE_STEP = 5, TIME_TO_SETTLE = 5000, SETTLED_ALLOWANCE = 4 };
 
@@ -149,6 +150,7 @@ long long plan_next_tick(struct pace *pace, const struct accounts *job, bool was
     long long least_rise = step / 4 * recent / (8LL * SHORTEST_INTERVAL);
     bool is_rising = job->peak - pace->last_peak > least_rise;
 
+    pace->rises = is_rising ? pace->rises + 1 : 0;
     /* A job that climbs back may pass its peak, so its first ticks are free too. One that churns uses them up. */
     pace->climbs = job->peak - pace->last_peak > step / 4 ? 0 : pace->climbs;
     if (!is_rising && job->held - pace->last_held > least_rise && 3 * job->held > job->peak &&
@@ -170,10 +172,9 @@ long long plan_next_tick(struct pace *pace, const struct accounts *job, bool was
 
     long long still = greater(pace->interval, pace->tick_cost * STILL_SHARE);
     long long interval = greater((now - pace->moved_at) / STILLNESS_DIVISOR, pace->tick_cost * SETTLING_SHARE);
-    /* The change may all have come at the end of a long wait, unless the job was changing before that too. */
+    /* The change may all have come at the end of a long wait, unless the peak has been rising tick after tick. */
     if (change > step / 4)
-        interval = (long long)((double)(pace->was_changing ? elapsed : recent) * (double)step / (double)change);
-    pace->was_changing = change > step / 4;
+        interval = (long long)((double)(pace->rises > STEADY_RISES ? elapsed : recent) * (double)step / (double)change);
     interval = lesser(greater(interval, greater(SHORTEST_INTERVAL, 4 * pace->tick_cost)), still);
     return is_rising ? now + interval : greater(now + interval, lesser(earliest_tick(pace), now + still));
 }

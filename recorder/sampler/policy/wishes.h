@@ -30,9 +30,9 @@ struct pace {
     struct look survey;
     unsigned early_surveys;
     unsigned early_lazy_looks;
-    unsigned climbs;   /* ticks that found the job growing below its peak, since that last rose */
-    bool was_changing; /* in size, at the last tick */
-    bool is_active;    /* some process has run since the last survey */
+    unsigned climbs; /* ticks that found the job growing below its peak, since that last rose */
+    unsigned rises;  /* ticks in a row that found a new peak */
+    bool is_active;  /* some process has run since the last survey */
 
     long long last_tick;
     long long last_held;
