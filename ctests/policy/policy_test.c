@@ -339,6 +339,19 @@ TEST(a_peak_that_ends_during_a_look_counts_beside_the_others)
     }
 }
 
+TEST(a_childs_writes_count_though_they_show_before_its_end)
+{
+    struct account shell = {.surveys_in_vain = 10};
+    struct accounts job = {{PAGE, 2 * MIB, PAGE, 0}, (struct account *[]){&shell}, 1};
+
+    shell.reading.traffic.written = 5 * MIB;
+    update_accounts(&job);
+    assert_int_equal(job.unexplained_writes, 0);
+    shell.reading.child_faults = 100;
+    update_accounts(&job);
+    assert_int_equal(job.unexplained_writes, 5 * MIB);
+}
+
 static void assert_cost_below(const struct simulation *simulation, double percent)
 {
     double cost = 100 * (double)simulation->cost / (double)simulation->now;
@@ -393,6 +406,7 @@ int main(void)
         cmocka_unit_test(files_that_the_job_may_have_written_are_in_the_range_once),
         cmocka_unit_test(a_fork_during_a_look_loses_nothing),
         cmocka_unit_test(a_peak_that_ends_during_a_look_counts_beside_the_others),
+        cmocka_unit_test(a_childs_writes_count_though_they_show_before_its_end),
         cmocka_unit_test(a_steady_job_costs_little),
         cmocka_unit_test(a_job_that_shares_and_churns_costs_under_2_percent),
     };

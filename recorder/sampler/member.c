@@ -181,8 +181,7 @@ static void read_running(struct sampler *sampler, struct job_process *member, co
     } else if (!keep_lower) {
         member->region = view_marks(&member->regions).innermost;
     }
-    if (!keep_lower)
-        pmm_read_traffic(&member->watch, &member->account.reading.traffic);
+    pmm_read_traffic(&member->watch, &member->account.reading.traffic);
 }
 
 void read_member(struct sampler *sampler, struct job_process *member, bool keep_lower)

@@ -54,6 +54,7 @@ struct account {
     long long known_child_faults; /* of children that were counted themselves, and that it may yet wait for */
     struct process_traffic known_child_traffic;
     long long unexplained_writes; /* its part of the job's */
+    long long dismissed_writes;   /* the last that were taken to have gone to a pipe */
     unsigned quiet_ticks;
     bool is_open;
     bool is_closed;

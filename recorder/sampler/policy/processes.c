@@ -157,8 +157,12 @@ static void update_traffic(struct accounts *job, struct account *account, bool h
 
     job->interval.cached += take_known(&account->known_child_traffic.cached, now->cached - before->cached);
     account->has_written |= written > tolerance(job) / 4;
-    if (!account->writes_to_memory && account->surveys_in_vain >= MOST_SURVEYS_IN_VAIN && !has_reaped)
-        written = 0;
+    /* The faults are read first, so a child's writes may show one reading before its end does. */
+    written += has_reaped ? account->dismissed_writes : 0;
+    bool is_dismissed = !account->writes_to_memory && account->surveys_in_vain >= MOST_SURVEYS_IN_VAIN && !has_reaped;
+    if (written > 0 || has_reaped)
+        account->dismissed_writes = is_dismissed ? written : 0;
+    written = is_dismissed ? 0 : written;
     account->unexplained_writes = lesser(account->unexplained_writes, job->unexplained_writes) + written;
     long long explained = take_file_growth(account, account->unexplained_writes);
     account->unexplained_writes -= explained;
