@@ -30,6 +30,16 @@ test_a_rank_is_blamed_though_its_end_was_noticed_after_the_launchers() {
     shows late.rec '.verdict | .cause == "failed" and .rank == 1'
 }
 
+test_a_script_gets_over_a_kill_whose_last_victim_is_slow_to_end() {
+    {
+        header a
+        printf '%s\n' 'time 1000' 'process 0 10 9 - sh' 'process 1 11 10 - timeout' 'process 2 12 11 - solver' \
+            'time 3000' 'exit 1 3000 - 9 -' 'process 3 13 10 - cleanup' 'time 9000' \
+            'exit 2 4000 - 9 -' 'exit 3 8000 0 - -' 'exit 0 9000 1 - -' end
+    } >slow.rec
+    shows slow.rec '.verdict | .cause == "failed" and .pid == 10'
+}
+
 test_what_a_later_version_adds_is_skipped() {
     copy_fixture
     sed -i -E '/^time/a weather 3 sunny\nfact colour=blue' copy/*

@@ -80,11 +80,24 @@ static bool may_have_begun_failure(const struct process *process, bool is_rank, 
     return is_rank && process->status > 0;
 }
 
+/* One that was killed with its parent may take longer to end, but the script has waited only for the parent. */
+static long long time_of_kill(const struct process *process)
+{
+    for (size_t i = 0; i < process->node->process_count; i++) {
+        const struct process *parent = process->node->processes[i];
+
+        if (parent->pid == process->parent)
+            return parent->signal == process->signal && parent->end < process->end ? parent->end : process->end;
+    }
+    return process->end;
+}
+
 /* A script that starts more after one of its programs was killed has got over that, unless it passes the status on. */
 static bool was_got_over(const struct process *process, const struct process *youngest, const struct process *command)
 {
     return process->signal != RECORD_NONE && command->status != SHELL_SIGNAL_BASE + process->signal &&
-           youngest != process && youngest->begin >= process->end;
+           youngest != process && youngest->begin >= process->end - SLOWEST_END &&
+           (youngest->begin >= process->end || youngest->begin >= time_of_kill(process));
 }
 
 static const struct process *first_to_fail(const struct run *run, const struct process *command)
