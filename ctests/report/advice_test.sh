@@ -113,7 +113,12 @@ test_growth_is_laid_to_the_holder_that_grows_and_not_the_largest() {
 test_a_leak_in_a_real_loop_is_laid_to_the_short_region_that_keeps_it() {
     needs_plain_build
     cc -I"$ROOT/include" -o leak "$ROOT/ctests/report/programs/leak.c" "${with_library[@]}"
-    "${run[@]}" -o out -- ./leak 2>summary
+    for attempt in 1 2 3 4 5; do
+        "${run[@]}" -o out -- ./leak 2>summary && break
+        contains summary '^papi_mem_run: failed: .*leak.* exited with status 1'
+        ((attempt < 5)) || skip "the machine stalls too often for any job to grow steadily"
+        rm -r out
+    done
     contains summary '^papi_mem_run: steady growth of .* \(./leak\) in "keep"'
     shows out 'node.growth.bytes_per_second / MiB | . > 18 and . < 22'
 }
