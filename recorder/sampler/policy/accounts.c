@@ -305,6 +305,7 @@ struct tick_figures conclude_tick(struct accounts *job, bool is_last)
     figures.at_most = job->at_most;
     job->peak = greater(job->peak, greater(job->held, figures.brief));
     job->peak_needed = greater(job->peak_needed, figures.needed);
+    job->turnover = greater(job->interval.hidden, job->interval.dropped);
     begin_interval(job);
     return figures;
 }

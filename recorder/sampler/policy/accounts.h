@@ -134,6 +134,7 @@ struct accounts {
 
     /* For wishes.c. */
     bool is_moving;               /* some process has faulted since the last tick */
+    long long turnover;           /* between the last two ticks: what may have come and gone unseen, or was unmapped */
     long long wider_movement;     /* of anonymous memory, that the processes do not explain */
     long long shared_movement;    /* likewise of shared memory, since the last survey */
     long long lazy_movement;      /* on the node, since the last reading of sharing */
@@ -163,6 +164,7 @@ struct accounts {
         long long handed_on; /* of what was retired, what others may still hold */
         long long lost_discounts;
         long long lost_files;
+        long long dropped; /* of shared memory, by processes that live on */
     } interval;
     /* Copies and files' pages stay until they are seen to go, so a look can show that there never were as many as the
      * range allowed. Until then, the bound for that time is left open. */

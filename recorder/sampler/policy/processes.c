@@ -82,6 +82,7 @@ static void note_unmapped(struct accounts *job, struct account *account, const s
             job->classes[type].hidden += lesser(fall, positive(before - account->surveyed[type]));
         else
             job->classes[type].dropped += fall;
+        job->interval.dropped += type == OBJECT_SHARED && now->size > 0 ? fall : 0;
         account->drops_pages |=
             type == OBJECT_SHARED && now->size == account->counted.sizes.size && fall > tolerance(job) / 4;
         job->interval.lost_files += type == OBJECT_FILE ? fall : 0;

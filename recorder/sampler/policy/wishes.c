@@ -1,5 +1,7 @@
 #include "recorder/sampler/policy/wishes.h"
 
+#include <stdlib.h>
+
 #include "common/bounds.h"
 
 /* After a look, wait this many times its cost; twice as long after each that came to nothing, up to the most. */
@@ -8,7 +10,7 @@ enum { URGENT_WAIT = 1, MOST_URGENT_WAIT = 200, ROUTINE_WAIT = 16, MOST_ROUTINE_
 enum { MOVING_DIVISOR = 4, IDLE_SURVEY_GAP = 1000000, EARLY_SURVEYS = 12, EARLY_LAZY_LOOKS = 4 };
 
 /* Ticks take 1 part in so many of the time, but for those that find a new peak, and may be so far ahead of that. */
-enum { MOVING_SHARE = 200, STILL_SHARE = 500, SETTLING_SHARE = 50, ALLOWANCE = 8000 };
+enum { MOVING_SHARE = 200, STILL_SHARE = 500, SETTLING_SHARE = 50, ALLOWANCE = 24000 };
 enum { SHORTEST_INTERVAL = 1000, STILLNESS_DIVISOR = 6, STEP_DIVISOR = 32, LEAST_STEP = 2 << 20, FREE_CLIMBS = 48 };
 enum { STEADY_RISES = 3 };
 
@@ -143,7 +145,7 @@ long long earliest_tick(const struct pace *pace)
 /* A moving job is read each time that it may have moved by a step, and a still one ever less often. */
 long long plan_next_tick(struct pace *pace, const struct accounts *job, bool was_moving, long long now, long long cost)
 {
-    long long change = greater(job->held - pace->last_held, pace->last_held - job->held);
+    long long change = greater(llabs(job->held - pace->last_held), job->turnover);
     long long step = greater(job->peak / STEP_DIVISOR, LEAST_STEP);
     long long elapsed = now - pace->last_tick;
     long long recent = lesser(elapsed, 8LL * SHORTEST_INTERVAL);
