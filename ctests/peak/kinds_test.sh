@@ -12,20 +12,24 @@ begin() {
 
 huge_faults() { grep ^thp_fault_alloc /proc/vmstat || true; }
 
-# The truth is within the range, and the figures are within 3% of it and what the programs need besides. The range is
-# narrow too, unless something on the node took huge pages meanwhile: any fault of the job may then have been one.
+# In every run, the truth is within the range, and the figures are within 3% of it and what the programs need besides.
+# The range is narrow too, unless something on the node took huge pages meanwhile: any fault of the job may then have
+# been one. A sampler that waited for a CPU rightly widens it as well, which may happen once or twice, but not thrice.
 is_right() {
-    local peak needed parts before is_disturbed=false
-    before=$(huge_faults)
-    rm -rf out
-    read -r peak needed parts < <("${run[@]}" -o out -- "$mixture" "$@" 2>stderr)
-    wait $!
-    echo "$parts"
-    [[ $(huge_faults) == "$before" ]] || is_disturbed=true
-    shows out "def within(\$n): . / MiB | . > 0.97 * \$n and . < 1.03 * \$n + 6;
-        node | (.peak_bytes | within($peak)) and (.needed_bytes | within($needed)) and
-        .peak_at_most_bytes >= $peak * MiB and ($is_disturbed or .peak_at_most_bytes < (1.1 * $peak + 16) * MiB) and
-        ([.processes[].node_peak_share_bytes] | add) == .peak_bytes and ([.peak_by_kind[]] | add) == .peak_bytes"
+    local peak needed parts before
+    for _ in 1 2 3; do
+        before=$(huge_faults)
+        rm -rf out
+        read -r peak needed parts < <("${run[@]}" -o out -- "$mixture" "$@" 2>stderr)
+        wait $!
+        echo "$parts"
+        shows out "def within(\$n): . / MiB | . > 0.97 * \$n and . < 1.03 * \$n + 6;
+            node | (.peak_bytes | within($peak)) and (.needed_bytes | within($needed)) and .peak_at_most_bytes >= $peak * MiB and
+            ([.processes[].node_peak_share_bytes] | add) == .peak_bytes and ([.peak_by_kind[]] | add) == .peak_bytes"
+        [[ $(huge_faults) == "$before" ]] || return 0
+        shows out "node.peak_at_most_bytes < (1.1 * $peak + 16) * MiB" && return
+    done
+    return 1
 }
 
 has() { shows out "node.peak_by_kind.$1 / MiB | . > $2 - 3 and . < $2 + 6"; }
