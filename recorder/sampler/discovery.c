@@ -142,7 +142,7 @@ static void try_pids(struct sampler *sampler, pid_t newest)
         }
     }
     size_t strangers = found - (sampler->accounts.count - members);
-    if (strangers > 0)
+    if (found > 0)
         discovery->cost_of_strangers += (own_cpu_time() - began) * (long long)strangers / (long long)found;
 }
 
