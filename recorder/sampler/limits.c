@@ -128,10 +128,18 @@ static bool may_be_victim(const struct sampler *sampler, const struct job_proces
     return sampler->job_was_most_of_cgroup && 2 * member->logged_peak >= sampler->largest_before;
 }
 
+/* The kernel kills the largest, and a launcher the others only after that. */
+static bool may_have_caused(const struct job_process *vanished, const struct job_process *killed)
+{
+    return vanished->end_time <= killed->end_time && vanished->logged_peak > killed->logged_peak;
+}
+
 static bool is_likelier_victim(const struct job_process *member, const struct job_process *other)
 {
-    if (!other || (member->wait_status >= 0) != (other->wait_status >= 0))
-        return !other || member->wait_status >= 0;
+    if (!other)
+        return true;
+    if ((member->wait_status >= 0) != (other->wait_status >= 0))
+        return member->wait_status < 0 ? may_have_caused(member, other) : !may_have_caused(other, member);
     return member->end_time != other->end_time ? member->end_time < other->end_time
                                                : member->logged_peak > other->logged_peak;
 }
