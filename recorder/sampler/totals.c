@@ -8,7 +8,13 @@
 #include "recorder/sampler/facts.h"
 #include "recorder/sampler/sampler.h"
 
-enum { LEAST_NAMED = 1 << 20, MOST_SERIES = 1 << 16, SLIGHT_DIVISOR = 256, LEAST_PLACED = 16 << 20 };
+enum {
+    LEAST_NAMED = 1 << 20,
+    MOST_SERIES = 1 << 16,
+    SLIGHT_DIVISOR = 256,
+    LEAST_PLACED = 16 << 20,
+    LONGEST_PLACING = 50000
+};
 
 static void log_node_value(struct sampler *sampler, enum series_name name, long long value)
 {
@@ -101,9 +107,10 @@ static bool has_numa_nodes(struct sampler *sampler, papimem_residency_t *residen
     return sampler->numa_node_count > 1;
 }
 
-/* One process at a time, as the kernel walks all its pages. Each is looked at again once it has grown by half. */
+/* A few processes at a time, as the kernel walks all their pages. Each is looked at again once it has grown by half. */
 static void place_on_numa_nodes(struct sampler *sampler)
 {
+    long long deadline = monotonic_time() + LONGEST_PLACING;
     papimem_residency_t residency;
 
     for (size_t i = 0; i < sampler->accounts.count; i++) {
@@ -113,7 +120,8 @@ static void place_on_numa_nodes(struct sampler *sampler)
 
         if (resident < LEAST_PLACED || 2 * resident < 3 * member->size_on_numa_nodes)
             continue;
-        if (!has_numa_nodes(sampler, &residency))
+        if (began > deadline || !wants_placing(&sampler->pace, &sampler->accounts, sampler->now) ||
+            !has_numa_nodes(sampler, &residency))
             return;
         member->size_on_numa_nodes = resident;
         if (papimem_get_residency(member->watch.pid, 0, UINT64_MAX, PAPIMEM_WITH_NODES, &residency) == PAPI_OK &&
@@ -121,8 +129,9 @@ static void place_on_numa_nodes(struct sampler *sampler)
             log_value(&member->client->log, SERIES_ON_NUMA_NODES, member->number, residency.resident);
             log_value(&member->client->log, SERIES_ON_REMOTE_NODES, member->number, residency.remote);
         }
-        spend(&sampler->pace.placing, sampler->now, monotonic_time() - began);
-        return;
+        /* Pages that it has faulted in itself took it far longer than this. */
+        if (member->account.counted.faults * sampler->accounts.rules.page_size < resident / 2)
+            spend(&sampler->pace.placing, sampler->now, monotonic_time() - began);
     }
 }
 
@@ -130,8 +139,7 @@ void take_pictures(struct sampler *sampler, bool is_near_limit)
 {
     long long began = own_cpu_time();
 
-    if (wants_placing(&sampler->pace, &sampler->accounts, sampler->now))
-        place_on_numa_nodes(sampler);
+    place_on_numa_nodes(sampler);
     if (!wants_picture(&sampler->pace, &sampler->accounts, is_near_limit, sampler->now))
         return;
     for (size_t i = 0; i < sampler->client_count; i++)
