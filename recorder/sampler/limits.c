@@ -68,11 +68,32 @@ long long watch_headroom(struct sampler *sampler)
     return sampler->time_left = lesser(left, faded);
 }
 
+static bool was_killed(const struct job_process *member)
+{
+    return member->wait_status >= 0 && WIFSIGNALED(member->wait_status) && WTERMSIG(member->wait_status) == SIGKILL;
+}
+
+/* A victim may have been found dead after this tick read the counters. */
+static long long count_kills_on_node(struct sampler *sampler)
+{
+    struct node_counters node = sampler->accounts.wider.node;
+
+    for (size_t i = 0; i < sampler->accounts.count; i++) {
+        const struct job_process *member = member_at(sampler, i);
+
+        if (member->account.has_ended && (member->wait_status < 0 || was_killed(member)))
+            return pmm_read_node_counters(&sampler->enclosure.node_descriptor, &node) == PAPI_OK
+                       ? node.oom_kills
+                       : sampler->oom_kills_on_node;
+    }
+    return node.oom_kills;
+}
+
 /* The node counts every kill. The job's cgroup counts only its own; without one, the node must have been short. */
 static long long count_new_kills(struct sampler *sampler)
 {
     struct enclosure *enclosure = &sampler->enclosure;
-    long long on_node = sampler->accounts.wider.node.oom_kills;
+    long long on_node = count_kills_on_node(sampler);
     long long kills = on_node - sampler->oom_kills_on_node;
 
     sampler->oom_kills_on_node = on_node;
@@ -92,11 +113,6 @@ static long long count_new_kills(struct sampler *sampler)
 static bool is_gone(const struct job_process *member)
 {
     return member->is_finished || (member->account.has_ended && member->client->is_leaving);
-}
-
-static bool was_killed(const struct job_process *member)
-{
-    return member->wait_status >= 0 && WIFSIGNALED(member->wait_status) && WTERMSIG(member->wait_status) == SIGKILL;
 }
 
 /* Slurm kills a job that it finds over its request, and no counter shows that. */
