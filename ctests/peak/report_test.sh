@@ -40,6 +40,18 @@ test_a_script_gets_over_a_kill_whose_last_victim_is_slow_to_end() {
     shows slow.rec '.verdict | .cause == "failed" and .pid == 10'
 }
 
+test_a_peak_that_only_the_cgroup_saw_stays_with_the_process_that_died_of_it() {
+    {
+        header a | sed '1s/1$/2/'
+        printf '%s\n' 'time 1000' 'process 0 10 9 - sh' 'process 1 11 10 - solver' 'name 1 0 factor' 'series 0 brief' \
+            'sample 0 500000 500000 -' 'sample 1 128000000 128000000 0' 'region 1 0 1 0 128000000 0 1000 -' \
+            'time 2000' 'sample 1 128000000 0 0' 'value 0 - 132000000' 'exit 1 2000 - 9 0' \
+            'time 3000' 'value 0 - 0' 'missed 134000000 0 -' 'exit 0 3000 0 - -' end
+    } >brief.rec
+    shows brief.rec 'node | .peak_bytes == 134000000 and .peak_region == "factor" and
+        .processes[1].node_peak_share_bytes > 130000000'
+}
+
 test_what_a_later_version_adds_is_skipped() {
     copy_fixture
     sed -i -E '/^time/a weather 3 sunny\nfact colour=blue' copy/*

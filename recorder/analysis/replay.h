@@ -21,6 +21,7 @@ struct replayed_process {
 
     /* If it changed at this tick: its lowest share, and its highest between samples. */
     bool changed;
+    long long share_before;
     long long low_share;
     struct peak high_share;
 };

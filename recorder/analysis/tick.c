@@ -20,7 +20,7 @@ void note_change(struct replay *replay, struct replayed_process *process)
     if (process->changed)
         return;
     process->changed = true;
-    process->low_share = process->process->share;
+    process->share_before = process->low_share = process->process->share;
     process->high_share = (struct peak){0};
     APPEND(replay->changed, replay->changed_count, process);
 }
@@ -88,6 +88,19 @@ static struct point count_moment(struct replay *replay, const struct replayed_pr
             count(replay, process, riser ? process->low_share : process->process->share, process->process->innermost);
     }
     return (struct point){replay->time, as_size(replay->share), heaviest_region(replay)};
+}
+
+/* A peak that only the cgroup saw came before the processes fell or ended. Returns its region. */
+static struct name *count_before_falls(struct replay *replay)
+{
+    for (size_t i = 0; i < replay->changed_count; i++) {
+        struct replayed_process *process = replay->changed[i];
+        long long share = process->process->share;
+
+        count(replay, process, process->share_before > share ? process->share_before : share,
+              process->process->innermost);
+    }
+    return heaviest_region(replay);
 }
 
 void keep_points_near_peak(struct replay *replay)
@@ -191,11 +204,14 @@ void finish_tick(struct replay *replay)
         plot(replay, between, true, NULL);
     if (lone.value > between.value && adds_to(lone, sampled))
         plot(replay, lone, true, replay->lone_owner);
-    if (brief.value > between.value && brief.value > sampled.value && brief.value > replay->node->peak.value) {
+    bool has_brief =
+        brief.value > between.value && brief.value > sampled.value && brief.value > replay->node->peak.value;
+    if (has_brief) {
+        brief.region = riser ? brief.region : count_before_falls(replay);
         plot(replay, brief, true, NULL);
         replay->shares_unknown = true;
     }
-    if (riser)
+    if (riser || has_brief)
         count_moment(replay, NULL);
     plot(replay, sampled, false, largest);
     raise_other_figures(replay);
