@@ -1,4 +1,5 @@
 /* What the node held at a tick, and at its highest since the tick before. */
+#include "common/bounds.h"
 #include "common/cli/messages.h"
 #include "recorder/analysis/replay.h"
 
@@ -95,10 +96,8 @@ static struct name *count_before_falls(struct replay *replay)
 {
     for (size_t i = 0; i < replay->changed_count; i++) {
         struct replayed_process *process = replay->changed[i];
-        long long share = process->process->share;
 
-        count(replay, process, process->share_before > share ? process->share_before : share,
-              process->process->innermost);
+        count(replay, process, greater(process->share_before, process->process->share), process->process->innermost);
     }
     return heaviest_region(replay);
 }

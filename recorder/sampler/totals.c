@@ -116,10 +116,10 @@ static void place_on_numa_nodes(struct sampler *sampler)
     for (size_t i = 0; i < sampler->accounts.count; i++) {
         struct job_process *member = member_at(sampler, i);
         long long resident = resident_size(&member->account.counted.sizes);
-        long long began = monotonic_time();
 
         if (resident < LEAST_PLACED || 2 * resident < 3 * member->size_on_numa_nodes)
             continue;
+        long long began = monotonic_time();
         if (began > deadline || !wants_placing(&sampler->pace, &sampler->accounts, sampler->now) ||
             !has_numa_nodes(sampler, &residency))
             return;
