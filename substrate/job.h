@@ -160,19 +160,22 @@ int pmm_measure_object(const char *path, struct object_id id, long long *bytes);
 struct memory_rules {
     long long page_size;
     long long huge_page_size;
-    long long copy_size;     /* the most that one write to a page shared since a fork can copy */
-    long long counter_error; /* by how much a process's resident size may be off */
+    long long copy_size;        /* the most that one write to a page shared since a fork can copy */
+    long long counter_error;    /* by how much a process's resident size may be off */
+    bool holds_back_huge_frees; /* each CPU keeps back a part of that count, so it bounds nothing */
 };
 struct memory_rules pmm_memory_rules(void);
 
-/* A figure that the kernel lacks is PAPIMEM_UNKNOWN. The last three count up from boot. */
+/* A figure that the kernel lacks is PAPIMEM_UNKNOWN. Those from `swapped_out_ever` to `oom_kills` count up from boot.
+ */
 struct node_counters {
     long long anonymous; /* resident */
     long long shared;    /* resident */
     long long mapped;    /* pages of files and of shared memory in some page table */
     long long swapped_out_ever;
     long long lazily_freed;
-    long long huge_faults;
+    long long huge_faults; /* of anonymous memory */
+    long long huge_frees;  /* such pages that were freed or split */
     long long oom_kills;
     long long used_hugetlb; /* left unknown; see pmm_read_used_hugetlb */
 };

@@ -352,6 +352,36 @@ TEST(a_childs_writes_count_though_they_show_before_its_end)
     assert_int_equal(job.unexplained_writes, 5 * MIB);
 }
 
+/* Between two ticks a shell starts programs, each of which takes 100 faults. Returns the bound, in MiB. */
+static long long bound_after_starts(long long huge_faults, long long huge_frees, bool have_ended)
+{
+    enum { PROGRAMS = 50 };
+    struct account accounts[1 + PROGRAMS] = {{.reading.sizes.size = MIB}};
+    struct account *list[1 + PROGRAMS] = {accounts};
+    struct accounts job = {{PAGE, 2 * MIB, PAGE, 0}, list, 1};
+
+    update_accounts(&job);
+    conclude_tick(&job, false);
+    for (; job.count <= PROGRAMS; job.count++) {
+        list[job.count] = &accounts[job.count];
+        *list[job.count] = (struct account){{.faults = 100}, accounts, .has_ended = have_ended, .is_freed = have_ended};
+    }
+    job.wider.node = (struct node_counters){.huge_faults = huge_faults, .huge_frees = huge_frees};
+    update_accounts(&job);
+    return conclude_tick(&job, true).at_most / MIB;
+}
+
+TEST(a_huge_page_widens_the_range_once_and_only_if_it_was_freed)
+{
+    for (int have_ended = 0; have_ended <= 1; have_ended++) {
+        long long without = bound_after_starts(0, 0, have_ended);
+
+        assert_int_equal(bound_after_starts(40, 0, have_ended), without);
+        assert_int_equal(bound_after_starts(0, 40, have_ended), without);
+        assert_int_equal(bound_after_starts(40, 30, have_ended), without + 2LL * 30);
+    }
+}
+
 static void assert_cost_below(const struct simulation *simulation, double percent)
 {
     double cost = 100 * (double)simulation->cost / (double)simulation->now;
@@ -407,6 +437,7 @@ int main(void)
         cmocka_unit_test(a_fork_during_a_look_loses_nothing),
         cmocka_unit_test(a_peak_that_ends_during_a_look_counts_beside_the_others),
         cmocka_unit_test(a_childs_writes_count_though_they_show_before_its_end),
+        cmocka_unit_test(a_huge_page_widens_the_range_once_and_only_if_it_was_freed),
         cmocka_unit_test(a_steady_job_costs_little),
         cmocka_unit_test(a_job_that_shares_and_churns_costs_under_2_percent),
     };

@@ -100,7 +100,8 @@ void notice_end(struct job_process *member, long long time)
     else if (member->wait_status < 0)
         pmm_read_ending(&member->watch, &member->wait_status);
     bool is_awaited = member->is_reaped_by_wrapper && member->client->socket >= 0;
-    member->is_finished |= !is_awaited && (!is_there || state.is_zombie);
+    member->account.is_freed = !is_there || state.is_zombie;
+    member->is_finished |= !is_awaited && member->account.is_freed;
 }
 
 /* hidepid conceals a process that has made itself undumpable. What we opened before then still reads. */
@@ -222,7 +223,7 @@ void take_wrapper_news(struct sampler *sampler, struct client *client, const str
     struct account *account = &member->account;
     member->end_time = member->end_time ? lesser(member->end_time, news->time) : news->time;
     member->wait_status = news->wait_status;
-    member->is_finished = account->has_ended = true;
+    member->is_finished = account->has_ended = account->is_freed = true;
     account->parent = NULL;
     account->is_forked &= !news->is_command;
     account->reading.faults = news->faults;

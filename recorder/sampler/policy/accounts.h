@@ -30,6 +30,7 @@ struct account {
     bool is_forked;                     /* it was found before any exec */
     bool has_new_image;                 /* it has called exec since the last update */
     bool has_ended;
+    bool is_freed;         /* and the kernel is done with its memory */
     bool writes_to_memory; /* it has had a file in tmpfs open for writing */
     bool leaves_files;     /* in tmpfs, that it has filled through a mapping */
     bool owns_exit_peak;   /* that was its own, since the last tick; the update may find so too */
@@ -177,6 +178,8 @@ struct accounts {
     } open;
     long long copyable;       /* unproven, as the processes alone tell it */
     long long lost_discounts; /* in this update; unproven pages may have gone with them */
+    /* Of the node's since the last update, those that no image which has gone is supposed to have taken. */
+    long long spare_huge_faults, spare_huge_frees;
 };
 
 /* What a tick gives, beside each account's share. */

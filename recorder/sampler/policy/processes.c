@@ -10,12 +10,32 @@
 /* One fault may map this many pages of a file. */
 enum { FAULT_AROUND = 16, MOST_SURVEYS_IN_VAIN = 2, FILES_OF_A_PROGRAM = 2 << 20 };
 
+static long long huge_faults_on_node(const struct accounts *job)
+{
+    return positive(job->wider.node.huge_faults - job->wider_before.node.huge_faults);
+}
+
 /* Any of the node's huge faults may have been among these. */
 static long long faulted_bytes(const struct accounts *job, long long faults)
 {
-    long long huge = positive(job->wider.node.huge_faults - job->wider_before.node.huge_faults);
+    return faults * job->rules.page_size + lesser(faults, huge_faults_on_node(job)) * job->rules.huge_page_size;
+}
 
-    return faults * job->rules.page_size + lesser(faults, huge) * job->rules.huge_page_size;
+/* The same, for adding up over images that have gone: each huge fault was in only one of them. If the kernel is done
+ * with the image, it has freed that page too. */
+static long long take_faulted_bytes(struct accounts *job, long long faults, bool is_freed)
+{
+    long long huge = lesser(lesser(faults, job->spare_huge_faults), is_freed ? job->spare_huge_frees : faults);
+
+    job->spare_huge_faults -= huge;
+    job->spare_huge_frees -= is_freed ? huge : 0;
+    return faults * job->rules.page_size + huge * job->rules.huge_page_size;
+}
+
+static void note_hidden(struct accounts *job, long long faulted, bool is_reading)
+{
+    job->interval.hidden += is_reading ? FAULT_AROUND * faulted : faulted;
+    job->classes[OBJECT_SHARED].hidden += faulted;
 }
 
 static bool is_unseen_image(const struct account *account)
@@ -101,8 +121,6 @@ static void retire_image(struct accounts *job, struct account *account, long lon
         job->highest_of_ended = greater(job->highest_of_ended, highest);
     job->highest_unseen = greater(job->highest_unseen, credit_of(account) + faulted);
     job->interval.fall += credit_of(account) + before->page_tables;
-    job->interval.hidden += account->is_reading ? FAULT_AROUND * faulted : faulted;
-    job->classes[OBJECT_SHARED].hidden += faulted;
     job->interval.retired += credit_of(account);
     job->interval.handed_on += lesser(account->lent, credit_of(account));
     job->bequeathed += lesser(account->lent, credit_of(account) + account->copies);
@@ -130,8 +148,7 @@ static bool update_children(struct accounts *job, struct account *account)
 
     if (faults == 0)
         return false;
-    job->interval.hidden += faulted;
-    job->classes[OBJECT_SHARED].hidden += faulted;
+    note_hidden(job, take_faulted_bytes(job, faults, true), false);
     job->highest_of_ended = greater(job->highest_of_ended, faulted + resident_size(&account->counted.sizes));
     job->highest_unseen = greater(job->highest_unseen, faulted);
     job->is_moving = true;
@@ -252,9 +269,11 @@ static void settle_exit_peak(struct accounts *job, struct account *account, long
     job->highest_of_ended = greater(job->highest_of_ended, account->exit_peak);
 }
 
-static void close_account(struct accounts *job, struct account *account, long long faulted)
+static void close_account(struct accounts *job, struct account *account, long long faults)
 {
     const struct process_sizes *last = &account->counted.sizes;
+    long long faulted = faulted_bytes(job, faults);
+    long long unseen = 0;
 
     if (account->exit_peak > 0)
         settle_exit_peak(job, account, faulted);
@@ -270,11 +289,22 @@ static void close_account(struct accounts *job, struct account *account, long lo
     if (mark > account->highest) {
         account->risen_file_bytes = greater(last->mapped[OBJECT_FILE], mark - discount - credit_of(account) -
                                                                            last->mapped[OBJECT_SHARED] - faulted);
-        faulted = greater(faulted, mark - resident_size(last) - (last->size == 0 ? discount : 0));
+        unseen = mark - resident_size(last) - (last->size == 0 ? discount : 0);
     }
-    retire_image(job, account, faulted);
+    note_hidden(job, greater(take_faulted_bytes(job, faults, account->is_freed), unseen), account->is_reading);
+    retire_image(job, account, greater(faulted, unseen));
     account->high_discount = discount;
     account->highest = mark;
+}
+
+static void replace_image(struct accounts *job, struct account *account, long long faults)
+{
+    long long faulted = positive(faulted_bytes(job, faults) - account->reading.sizes.anonymous);
+
+    note_hidden(job, lesser(take_faulted_bytes(job, faults, true), faulted), account->is_reading);
+    retire_image(job, account, faulted);
+    account->is_forked = account->has_new_image = false;
+    account->shareable = account->lent = account->newly_lent;
 }
 
 static long long faulted_beyond_growth(const struct accounts *job, const struct account *account, long long faults)
@@ -297,13 +327,10 @@ static void update_account(struct accounts *job, struct account *account)
     update_traffic(job, account, has_reaped);
     job->is_moving |= faults > 0;
     if (account->has_ended) {
-        close_account(job, account, faulted_bytes(job, faults));
+        close_account(job, account, faults);
     } else {
-        if (account->has_new_image) {
-            retire_image(job, account, positive(faulted_bytes(job, faults) - account->reading.sizes.anonymous));
-            account->is_forked = account->has_new_image = false;
-            account->shareable = account->lent = account->newly_lent;
-        }
+        if (account->has_new_image)
+            replace_image(job, account, faults);
         update_image(job, account, faults);
         account->newly_lent = 0;
     }
@@ -333,6 +360,9 @@ void update_processes(struct accounts *job)
             open_account(job, job->accounts[i]);
     }
     job->has_just_looked = false;
+    job->spare_huge_faults = job->spare_huge_frees = huge_faults_on_node(job);
+    if (!job->rules.holds_back_huge_frees)
+        job->spare_huge_frees = positive(job->wider.node.huge_frees - job->wider_before.node.huge_frees);
     /* Children first, so that what they did is known when their parent's totals are judged. */
     for (size_t i = job->count; i-- > 0;) {
         struct account *account = job->accounts[i];

@@ -56,6 +56,7 @@ struct memory_rules pmm_memory_rules(void)
                         &(struct keyed){"", &rules.huge_page_size}, 1);
     if (version < VERSION(5, 8))
         rules.copy_size = rules.huge_page_size;
+    rules.holds_back_huge_frees = version < VERSION(5, 12);
     return rules;
 }
 
@@ -64,11 +65,13 @@ int pmm_read_node_counters(int *descriptor, struct node_counters *counters)
     long long *const in_pages[] = {&counters->anonymous, &counters->shared, &counters->mapped,
                                    &counters->swapped_out_ever, &counters->lazily_freed};
     long long huge_anonymous = 0;
+    long long collapses = 0;
     const struct keyed wanted[] = {
         {"nr_anon_pages ", &counters->anonymous},  {"nr_mapped ", &counters->mapped},
         {"nr_shmem ", &counters->shared},          {"nr_anon_transparent_hugepages ", &huge_anonymous},
         {"pswpout ", &counters->swapped_out_ever}, {"pglazyfree ", &counters->lazily_freed},
-        {"oom_kill ", &counters->oom_kills},       {"thp_fault_alloc ", &counters->huge_faults}};
+        {"oom_kill ", &counters->oom_kills},       {"thp_fault_alloc ", &counters->huge_faults},
+        {"thp_collapse_alloc ", &collapses}};
 
     memset(counters, 0xff, sizeof *counters);
     if (*descriptor < 0 && (*descriptor = pmm_open("/proc/vmstat", 0)) < 0)
@@ -78,6 +81,8 @@ int pmm_read_node_counters(int *descriptor, struct node_counters *counters)
      */
     if (counters->lazily_freed < 0 && counters->anonymous >= 0)
         counters->anonymous += huge_anonymous * (getpagesize() / 8);
+    if (counters->huge_faults >= 0)
+        counters->huge_frees = counters->huge_faults + collapses - huge_anonymous;
     for (size_t i = 0; i < COUNT(in_pages); i++)
         *in_pages[i] *= *in_pages[i] > 0 ? getpagesize() : 1;
     return result;
