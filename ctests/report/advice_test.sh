@@ -115,7 +115,7 @@ test_a_leak_in_a_real_loop_is_laid_to_the_short_region_that_keeps_it() {
     cc -I"$ROOT/include" -o leak "$ROOT/ctests/report/programs/leak.c" "${with_library[@]}"
     for attempt in 1 2 3 4 5; do
         "${run[@]}" -o out -- ./leak 2>summary && break
-        contains summary '^papi_mem_run: failed: .*leak.* exited with status 1'
+        contains summary '^papi_mem_run: failed: .*leak.* exited with status 75'
         ((attempt < 5)) || skip "the machine stalls too often for any job to grow steadily"
         rm -r out
     done

@@ -356,8 +356,9 @@ static bool is_time_for_tick(struct server *server)
     }
     /* A few slow ticks must not blind us to growth. The budget holds once that has proved to be a neighbour's. */
     bool is_affordable = server->probes_in_vain < FREE_PROBES || now >= earliest_tick(&sampler->pace);
-    bool is_due =
-        is_affordable ? hugetlb_has_risen(server) || wider_counters_moved(sampler) : may_have_new_peak(sampler);
+    bool is_due = is_affordable ? hugetlb_has_risen(server) || is_survey_behind(&sampler->pace, &sampler->accounts) ||
+                                      wider_counters_moved(sampler)
+                                : may_have_new_peak(sampler);
     server->probes_in_vain += is_due && server->probes_in_vain < FREE_PROBES;
     return is_due;
 }

@@ -281,6 +281,13 @@ static void unite_holdings(struct sampler *sampler)
     free(parts);
 }
 
+static void give_object_readings(struct sampler *sampler)
+{
+    struct accounts *job = &sampler->accounts;
+
+    add_up_objects(&sampler->survey.objects, sampler->survey.forgotten_writes + job->unexplained_writes, job->objects);
+}
+
 void survey_objects(struct sampler *sampler)
 {
     struct survey_state *survey = &sampler->survey;
@@ -295,7 +302,7 @@ void survey_objects(struct sampler *sampler)
     unite_holdings(sampler);
     survey->has_lost_objects = survey->has_lost_names = false;
     sampler->pace.is_active = !is_whole;
-    add_up_objects(&survey->objects, survey->forgotten_writes + job->unexplained_writes, job->objects);
+    give_object_readings(sampler);
     end_survey(job, is_whole);
 }
 
@@ -377,7 +384,7 @@ void refresh_objects(struct sampler *sampler)
     if (has_segments)
         list_segments(sampler);
     forget_old_writes(sampler);
-    add_up_objects(&survey->objects, survey->forgotten_writes + job->unexplained_writes, job->objects);
+    give_object_readings(sampler);
 }
 
 void begin_survey_state(struct survey_state *survey, bool was_running)

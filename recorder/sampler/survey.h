@@ -52,10 +52,14 @@ void end_survey_state(struct survey_state *survey);
 struct object *take_sighting(struct sampler *sampler, const struct object_sighting *sighting, pid_t writer);
 
 /* written_files.c */
-/* The wall clock as files have it. */
-long long file_time(void);
 void note_written_folder(struct survey_state *survey, const char *path);
 void find_written_files(struct sampler *sampler);
+
+/* old_writes.c */
+/* A child's writes show only once its parent has waited for it. */
+enum { WRITES_LAG = 200000 };
+/* The wall clock as files have it. */
+long long file_time(void);
 void forget_old_writes(struct sampler *sampler);
 
 #endif

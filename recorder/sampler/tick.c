@@ -172,9 +172,6 @@ bool wider_counters_moved(struct sampler *sampler)
     const struct accounts *job = &sampler->accounts;
     struct node_counters node;
 
-    /* The last tick may have read them only after its survey. */
-    if (sampler->pace.is_active && job->shared_movement > tolerance(job))
-        return true;
     /* A fall counts too: one phase frees its memory just before the next takes more. */
     return pmm_read_node_counters(&sampler->enclosure.node_descriptor, &node) == PAPI_OK &&
            greater(llabs(node.anonymous + node.shared - job->wider.node.anonymous - job->wider.node.shared),

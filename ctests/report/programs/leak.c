@@ -1,5 +1,6 @@
 /* Keeps 20 MiB more for each of three seconds, in a region that no sample is likely to meet. The pace is the clock's,
- * so a busy machine changes only the size of the steps. If it stalls, the growth is not steady, and this fails. */
+ * so a busy machine changes only the size of the steps. If it stalls, the growth is not steady, and this exits with 75.
+ */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -7,7 +8,7 @@
 
 #include "papimem.h"
 
-enum { RATE = 20 << 20, SECONDS = 3, SCRATCH = 8 << 20, LONGEST_STEP_MS = 200 };
+enum { RATE = 20 << 20, SECONDS = 3, SCRATCH = 8 << 20, LONGEST_STEP_MS = 200, STALLED = 75 };
 
 static double now(void)
 {
@@ -46,7 +47,7 @@ int main(void)
         papimem_region_end("scratch");
         papimem_region_end("step");
         if ((now() - began - age) * 1000 > LONGEST_STEP_MS)
-            return EXIT_FAILURE;
+            return STALLED;
     }
     return 0;
 }

@@ -7,7 +7,7 @@
 /* After a look, wait this many times its cost; twice as long after each that came to nothing, up to the most. */
 enum { URGENT_WAIT = 1, MOST_URGENT_WAIT = 200, ROUTINE_WAIT = 16, MOST_ROUTINE_WAIT = 1000, MOST_DOUBLINGS = 10 };
 /* While the job still moves, a look is soon out of date, and is made only for this much more. */
-enum { MOVING_DIVISOR = 4, IDLE_SURVEY_GAP = 1000000, EARLY_SURVEYS = 12, EARLY_LAZY_LOOKS = 4 };
+enum { MOVING_DIVISOR = 4, IDLE_SURVEY_GAP = 1000000, FREE_SURVEYS = 12, FREE_LAZY_LOOKS = 4 };
 
 /* Ticks take 1 part in so many of the time, but for those that find a new peak, and may be so far ahead of that. */
 enum { MOVING_SHARE = 200, STILL_SHARE = 500, SETTLING_SHARE = 50, ALLOWANCE = 24000 };
@@ -21,7 +21,8 @@ struct pace begin_pace(long long interval, bool is_fixed, bool with_stacks, long
     return (struct pace){
         .interval = interval,
         .is_fixed = is_fixed,
-        .survey.time = now,
+        .sharing.free_looks = FREE_LAZY_LOOKS,
+        .survey = {.time = now, .free_looks = FREE_SURVEYS},
         .last_tick = now,
         .moved_at = now,
         .ticks = {.share = MOVING_SHARE, .allowance = ALLOWANCE},
@@ -63,6 +64,14 @@ static bool begin_look(struct look *look, const struct accounts *job, enum wish 
     return true;
 }
 
+static bool begin_free_look(struct look *look, const struct accounts *job)
+{
+    if (look->free_looks == 0)
+        return false;
+    look->free_looks--;
+    return begin_look(look, job, WISH_URGENT, LLONG_MAX);
+}
+
 /* By how much the peak or the need would rise if the job held that much more. */
 static long long gain(const struct accounts *job, long long more)
 {
@@ -83,10 +92,8 @@ bool wants_sharing(struct pace *pace, const struct accounts *job, long long now)
     enum wish wish = WISH_NONE;
 
     /* Until the job is known to free so, this tick would count those pages as needed. */
-    if (is_need_in_doubt && !job->frees_lazily && pace->early_lazy_looks < EARLY_LAZY_LOOKS) {
-        pace->early_lazy_looks++;
-        return begin_look(&pace->sharing, job, WISH_URGENT, LLONG_MAX);
-    }
+    if (is_need_in_doubt && !job->frees_lazily && begin_free_look(&pace->sharing, job))
+        return true;
     if (gain(job, job->unproven) > tolerance(job) || job->needed + lazy > job->peak_needed + tolerance(job) ||
         job->open.highest > job->at_most + 2 * tolerance(job))
         wish = job->unproven > 0 || lazy > 0 ? WISH_ROUTINE : WISH_NONE;
@@ -107,10 +114,8 @@ bool wants_survey(struct pace *pace, const struct accounts *job, bool has_lost_o
     if (has_lost_objects && gain(job, tolerance(job)) > 0)
         return begin_look(&pace->survey, job, WISH_URGENT, LLONG_MAX);
     /* A writer that is seen with its file open settles whose the files are. It may not stay for long. */
-    if (job->has_new_writes && job->unexplained_writes > tolerance(job) && pace->early_surveys < EARLY_SURVEYS) {
-        pace->early_surveys++;
-        return begin_look(&pace->survey, job, WISH_URGENT, LLONG_MAX);
-    }
+    if (job->has_new_writes && job->unexplained_writes > tolerance(job) && begin_free_look(&pace->survey, job))
+        return true;
     if (!pace->is_active && !job->has_new_writes)
         return false;
     if (has_lost_objects || gain(job, range) > tolerance(job) || now > pace->survey.time + IDLE_SURVEY_GAP)
@@ -120,6 +125,11 @@ bool wants_survey(struct pace *pace, const struct accounts *job, bool has_lost_o
         (range > tolerance(job) && job->held + range > job->at_most + greater(range / 2, 2 * tolerance(job))))
         wish = WISH_URGENT;
     return begin_look(&pace->survey, job, wish, now);
+}
+
+bool is_survey_behind(const struct pace *pace, const struct accounts *job)
+{
+    return pace->is_active && job->shared_movement > tolerance(job);
 }
 
 void end_look(struct look *look, const struct accounts *job, long long now, long long cost)

@@ -13,6 +13,7 @@ struct look {
     long long time;
     long long cost;
     unsigned misses[WISH_URGENT + 1]; /* how many in a row changed nothing that matters */
+    unsigned free_looks;              /* that may yet be made without waiting */
     long long held, needed, bound;    /* before it */
 };
 
@@ -28,8 +29,6 @@ struct pace {
     bool is_fixed;      /* the user chose it */
     struct look sharing;
     struct look survey;
-    unsigned early_surveys;
-    unsigned early_lazy_looks;
     unsigned climbs; /* ticks that found the job growing below its peak, since that last rose */
     unsigned rises;  /* ticks in a row that found a new peak */
     bool is_active;  /* some process has run since the last survey */
@@ -55,6 +54,8 @@ void spend(struct budget *budget, long long now, long long cost);
 bool wants_sharing(struct pace *pace, const struct accounts *job, long long now);
 /* `has_lost_objects`: the last survey is known to be out of date. */
 bool wants_survey(struct pace *pace, const struct accounts *job, bool has_lost_objects, long long now);
+/* Shared memory rose while the last tick surveyed, so another tick is wanted though nothing else may move. */
+bool is_survey_behind(const struct pace *pace, const struct accounts *job);
 void end_look(struct look *look, const struct accounts *job, long long now, long long cost);
 
 /* After conclude_tick. `cost` is the CPU time of the tick without its looks. `was_moving` is job->is_moving from
