@@ -38,6 +38,8 @@ test_a_script_gets_over_a_kill_whose_last_victim_is_slow_to_end() {
             'exit 2 4000 - 9 -' 'exit 3 8000 0 - -' 'exit 0 9000 1 - -' end
     } >slow.rec
     shows slow.rec '.verdict | .cause == "failed" and .pid == 10'
+    sed 's/^exit 1 3000 - 9/exit 1 3000 - -/' slow.rec >old-kernel.rec
+    shows old-kernel.rec '.verdict | .cause == "failed" and .pid == 10'
 }
 
 test_a_peak_that_only_the_cgroup_saw_stays_with_the_process_that_died_of_it() {

@@ -80,14 +80,17 @@ static bool may_have_begun_failure(const struct process *process, bool is_rank, 
     return is_rank && process->status > 0;
 }
 
-/* One that was killed with its parent may take longer to end, but the script has waited only for the parent. */
+/* One that was killed with its parent may take longer to end, but the script has waited only for the parent. Old
+ * kernels do not tell how that one ended. */
 static long long time_of_kill(const struct process *process)
 {
     for (size_t i = 0; i < process->node->process_count; i++) {
         const struct process *parent = process->node->processes[i];
+        bool may_be_killed_too = parent->exited && parent->status == RECORD_NONE &&
+                                 (parent->signal == process->signal || parent->signal == RECORD_NONE);
 
         if (parent->pid == process->parent)
-            return parent->signal == process->signal && parent->end < process->end ? parent->end : process->end;
+            return may_be_killed_too && parent->end < process->end ? parent->end : process->end;
     }
     return process->end;
 }
