@@ -2,6 +2,7 @@
 #ifndef RECORDER_HOLDERS_LINES_H
 #define RECORDER_HOLDERS_LINES_H
 
+#include "common/bounds.h"
 #include "common/cli/arrays.h"
 #include "recorder/holders/peak_holders.h"
 
@@ -11,22 +12,12 @@ enum picture_type {
     PICTURE_WITHOUT_SAMPLER, /* stacks were asked for */
     PICTURE_WITH_STACKS,
     /* In these two only the stacks are new, and the rest is as it was last measured. */
-    PICTURE_OF_OWN_PEAK, /* which the process kept, as it released a block or exited */
+    PICTURE_OF_OWN_PEAK, /* which the process kept, as a block went or a large one came, or at its exit */
     PICTURE_AT_END,      /* it was killed, and its blocks may have been filled further than it knew */
 };
 
 /* The most functions that are inlined at one place. */
 enum { MOST_INLINED = 64 };
-
-static inline long long lesser(long long one, long long other)
-{
-    return one < other ? one : other;
-}
-
-static inline long long greater(long long one, long long other)
-{
-    return one > other ? one : other;
-}
 
 bool begins(const char *text, const char *beginning);
 const char *base_name(const char *path);

@@ -129,28 +129,30 @@ void look_at_all_blocks(void)
     }
 }
 
-/* Looks if the process has grown since the last look: by a little if there is time, or else by much. */
-static void look_before_change(void)
+/* Looks if the process has grown since the last look: by a little if there is time, or else by much. True if it
+ * did, or if all blocks are full. */
+static bool look_before_change(void)
 {
     static long long asked_at, looked_at, credit;
 
     if (totals.unfilled_count == 0 || totals.weight <= totals.peak + totals.peak / 256)
-        return;
+        return totals.unfilled_count == 0;
     long long now = pmm_nanoseconds(CLOCK_MONOTONIC);
     if (now - asked_at < SHORTEST_PAUSE)
-        return;
+        return false;
     asked_at = now;
     long long mark = high_water_mark();
     long long earned = credit + (now - looked_at) / TIME_SHARE;
     bool may_have_grown = mark <= inherited_mark || mark - mark_at_look > mark / 256;
     if (!may_have_grown || (earned < 0 && mark - mark_at_look <= mark / 64))
-        return;
+        return false;
 
     long long began = pmm_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     look_at_all_blocks();
     credit = (earned < MOST_CREDIT ? earned : MOST_CREDIT) - (pmm_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began);
     looked_at = now;
     mark_at_look = mark;
+    return true;
 }
 
 static void keep_peak(void)
@@ -217,6 +219,14 @@ static void index_block(uint32_t number)
     change_stack(block->stack, details->bytes);
 }
 
+static void count_change(const struct table_block *block)
+{
+    if (block->size < LARGE_BLOCK)
+        return;
+    own_table->head.large_changes++;
+    PUBLISH(head.large_changes);
+}
+
 static void free_entry(uint32_t number)
 {
     own_table->blocks[number].address = 0;
@@ -239,6 +249,7 @@ static struct sample drop_block(uint32_t number)
     change_stack(sample.block.stack,
                  (struct stack_bytes){-details->bytes.allocated, -details->bytes.resident, -details->bytes.unseen});
     free_entry(number);
+    count_change(&sample.block);
     return sample;
 }
 
@@ -270,9 +281,10 @@ void add_block(const struct sample *sample)
     /* One that is there already was released behind our back. */
     if (!sample->block.is_mapping && may_be_sampled((void *)(uintptr_t)sample->block.address))
         remove_block((uintptr_t)sample->block.address);
-    /* If the process is killed while it fills this one, it must be known how far it got with the others. */
-    if (sample->block.size >= LARGE_BLOCK)
-        look_before_change();
+    /* If the process is killed while it fills this one, it must be known how far it got with the others. That
+     * also tells what grew last, however late the recorder comes. */
+    if (sample->block.size >= LARGE_BLOCK && look_before_change())
+        keep_peak();
 
     uint32_t number = totals.first_free ? totals.first_free : own_table->head.block_count;
     if (number == TABLE_BLOCKS)
@@ -286,6 +298,7 @@ void add_block(const struct sample *sample)
         PUBLISH(head.block_count);
     }
     index_block(number);
+    count_change(&sample->block);
 }
 
 static void add_mapping_part(uint64_t start, uint64_t end, uint32_t stack)

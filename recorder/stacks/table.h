@@ -50,14 +50,14 @@ struct table_block {
 struct table_head {
     uint64_t address;        /* of the table in its process, which tells that no other program has been executed */
     int64_t peak_time;       /* nanoseconds of CLOCK_MONOTONIC */
-    uint32_t peak_number;    /* rises when a block is released at a new high of the resident bytes */
+    uint32_t peak_number;    /* rises at a new high of the resident bytes, before a release or a large block */
     uint32_t allocator_maps; /* malloc is not libc's, so any anonymous mapping may be its own */
     uint32_t has_exited;     /* and looked at all its blocks then */
     uint32_t module_count;
     uint32_t frame_count;
     uint32_t stack_count;
     uint32_t block_count;
-    uint32_t padding;
+    uint32_t large_changes; /* counts the large blocks that came or went */
 };
 
 struct stack_table {

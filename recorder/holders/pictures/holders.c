@@ -10,7 +10,7 @@
 #include "recorder/holders/pictures/picture.h"
 
 /* A process is pictured if it holds at least this part of the job. */
-enum { SMALLEST_PART = 1024 };
+enum { SMALLEST_PART = 1024, MOST_ATTEMPTS = 3 };
 
 struct holders {
     bool stacks;
@@ -132,11 +132,21 @@ static void picture_subject(struct holders *holders, const struct memory_mounts 
 {
     struct picture picture = {0};
     enum picture_type type;
+    long long time;
 
-    write_derived(holders, subject, PICTURE_OF_OWN_PEAK);
-    long long time = now(holders);
-    if (!measure_picture(&holders->names, mounts, subject, job_bytes, &picture, &type))
-        return;
+    /* The pages of a large block that came or went meanwhile would be taken for nobody's. */
+    for (int attempt = 1;; attempt++) {
+        uint32_t changes = head_of_table(subject).large_changes;
+
+        write_derived(holders, subject, PICTURE_OF_OWN_PEAK);
+        time = now(holders);
+        if (!measure_picture(&holders->names, mounts, subject, job_bytes, &picture, &type))
+            return;
+        if (attempt == MOST_ATTEMPTS || head_of_table(subject).large_changes == changes)
+            break;
+        free(picture.holdings);
+        picture = (struct picture){0};
+    }
     subject->lacks_sampler = type == PICTURE_PLAIN;
     write_picture(&holders->names, subject, &picture,
                   holders->stacks && subject->lacks_sampler ? PICTURE_WITHOUT_SAMPLER : type, time);

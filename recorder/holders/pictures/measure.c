@@ -171,14 +171,16 @@ static bool weigh_and_add(struct measurement *measurement, struct picture *pictu
 bool measure_picture(struct holder_names *names, const struct memory_mounts *mounts, struct subject *subject,
                      long long job_bytes, struct picture *picture, enum picture_type *type)
 {
-    struct measurement measurement = {.names = names, .subject = subject, .head = head_of_table(subject)};
+    struct measurement measurement = {.names = names, .subject = subject};
     long long spacing = lesser(job_bytes / LOOKS_PER_JOB, subject->process.anonymous / LOOKS_PER_PROCESS);
-    bool is_read = find_areas(names, mounts, subject->process.pid, measurement.head.address, &measurement.areas) &&
-                   measurement.areas.count > 0;
+    bool is_read =
+        find_areas(names, mounts, subject->process.pid, head_of_table(subject).address, &measurement.areas) &&
+        measurement.areas.count > 0;
 
     measurement.spacing = (uint64_t)greater(spacing, 64 * 1024);
-    if (!measurement.areas.has_table)
-        measurement.head = (struct table_head){0};
+    /* After the areas, or a new one would be weighed without its blocks. */
+    if (measurement.areas.has_table)
+        measurement.head = head_of_table(subject);
     *type = measurement.head.stack_count > 0 ? PICTURE_WITH_STACKS : PICTURE_PLAIN;
     is_read = is_read && weigh_and_add(&measurement, picture);
     free(measurement.blocks);

@@ -35,9 +35,13 @@ struct recorded_picture {
     long long time;
     enum picture_type type;
     size_t change_count; /* of its process, up to here */
-    long long anonymous;
-    long long allocator; /* the part of that which malloc kept */
-    long long files;
+    struct picture_totals {
+        long long anonymous;
+        long long allocator; /* the part of that which malloc kept */
+        long long other;     /* and the part that is of no known kind */
+        long long unseen;
+        long long files;
+    } totals;
 };
 
 struct picture_history {

@@ -16,45 +16,52 @@ static void clear_scratch(const struct pictured_at_peak *pictured)
         pictured->scratch[pictured->history->changes[i].holder] = (struct held_bytes){0};
 }
 
+static void add_growth(long long *total, long long growth)
+{
+    *total = greater(add_bytes(*total, growth), 0);
+}
+
 static void total_pictures(const struct pictured_at_peak *pictured)
 {
     const struct picture_history *history = pictured->history;
-    long long anonymous = 0, allocator = 0, files = 0;
+    struct picture_totals totals = {0};
 
     for (size_t number = 0, next = 0; number < history->count; number++) {
         for (; next < history->pictures[number].change_count; next++) {
             const struct held_change *change = &history->changes[next];
-            long long growth = change->bytes.resident - pictured->scratch[change->holder].resident;
+            struct held_bytes *before = &pictured->scratch[change->holder];
+            enum holder_kind kind = kind_of(pictured, change->holder);
+            long long growth = change->bytes.resident - before->resident;
 
-            if (kind_of(pictured, change->holder) != HOLDER_FILE)
-                anonymous = greater(add_bytes(anonymous, growth), 0);
-            else
-                files = greater(add_bytes(files, growth), 0);
-            if (kind_of(pictured, change->holder) == HOLDER_ALLOCATOR)
-                allocator = greater(add_bytes(allocator, growth), 0);
-            pictured->scratch[change->holder] = change->bytes;
+            add_growth(kind == HOLDER_FILE ? &totals.files : &totals.anonymous, growth);
+            add_growth(&totals.allocator, kind == HOLDER_ALLOCATOR ? growth : 0);
+            add_growth(&totals.other, kind == HOLDER_ANONYMOUS ? growth : 0);
+            add_growth(&totals.unseen, change->bytes.unseen - before->unseen);
+            *before = change->bytes;
         }
-        history->pictures[number].anonymous = anonymous;
-        history->pictures[number].allocator = allocator;
-        history->pictures[number].files = files;
+        history->pictures[number].totals = totals;
     }
     clear_scratch(pictured);
 }
 
 /* How badly a picture fits. One that was not measured is second choice, and may have used what malloc had kept, or show
- * more than the last sample did. A peak lasts after free if malloc keeps the memory, but the picture from before that
- * tells more. */
+ * more than the last sample did. A peak lasts after free if malloc keeps the memory or has yet to unmap it, but the
+ * picture from before that tells more. What a killed process was filling counts, but is only an estimate. */
 static long long misfit(const struct recorded_picture *picture, long long anonymous)
 {
-    long long outside_blocks = anonymous - (picture->anonymous - picture->allocator);
-    long long vagueness = lesser(greater(outside_blocks, 0), picture->allocator) / 8;
+    const struct picture_totals *totals = &picture->totals;
+    long long outside_blocks = anonymous - (totals->anonymous - totals->allocator);
+    long long nameless = picture->type == PICTURE_PLAIN ? 0 : totals->other;
+    long long vagueness = (lesser(greater(outside_blocks, 0), totals->allocator) + nameless) / 8;
+    long long shortfall = greater(anonymous - totals->anonymous, 0);
+    long long estimated = picture->type == PICTURE_AT_END ? lesser(shortfall, totals->unseen) : 0;
 
     /* A forked worker has no stacks for a moment. */
     if (picture->type == PICTURE_WITHOUT_SAMPLER)
         vagueness = anonymous / 8;
     if (picture->type < PICTURE_OF_OWN_PEAK)
-        return vagueness + llabs(picture->anonymous - anonymous);
-    return vagueness + anonymous / 512 + greater(greater(anonymous - picture->anonymous, -outside_blocks / 4), 0);
+        return vagueness + llabs(totals->anonymous - anonymous);
+    return vagueness + anonymous / 512 + greater(shortfall - estimated + estimated / 8, -outside_blocks / 4);
 }
 
 static void choose_picture(struct pictured_at_peak *pictured, long long peak_time)
@@ -76,7 +83,7 @@ static void choose_picture(struct pictured_at_peak *pictured, long long peak_tim
         const struct recorded_picture *best = &history->pictures[pictured->chosen], *next = &history->pictures[i];
         /* Of two that fall short alike, the one from the end knows of more blocks. */
         long long allowance =
-            next->type == PICTURE_AT_END && anonymous - best->anonymous > anonymous / 512 ? anonymous / 128 : 0;
+            next->type == PICTURE_AT_END && anonymous - best->totals.anonymous > anonymous / 512 ? anonymous / 128 : 0;
 
         if (misfit(next, anonymous) <= misfit(best, anonymous) + allowance)
             pictured->chosen = i;
@@ -94,9 +101,9 @@ static size_t find_owner(struct pictured_at_peak *pictured, size_t count, long l
 
         next.process.anonymous = peak;
         choose_picture(&next, RECORD_NONE);
-        if (next.history->pictures[next.chosen].anonymous > largest) {
-            largest = next.history->pictures[next.chosen].anonymous;
-            next.process.anonymous = peak - lesser(next.history->pictures[next.chosen].files, peak / 2);
+        if (next.history->pictures[next.chosen].totals.anonymous > largest) {
+            largest = next.history->pictures[next.chosen].totals.anonymous;
+            next.process.anonymous = peak - lesser(next.history->pictures[next.chosen].totals.files, peak / 2);
             pictured[0] = next;
             found = 1;
         }
@@ -148,10 +155,11 @@ long long start_of_last_tenth(const struct pictured_at_peak *pictured, size_t co
         const struct recorded_picture *pictures = pictured->history->pictures;
 
         peak = add_bytes(peak, greater(pictured->process.anonymous, 0));
-        level = add_bytes(level, pictures[pictured->chosen].anonymous);
+        level = add_bytes(level, pictures[pictured->chosen].totals.anonymous);
         for (size_t i = 0; i <= pictured->chosen; i++)
             APPEND(rises, rise_count,
-                   ((struct rise){pictures[i].time, pictures[i].anonymous - (i ? pictures[i - 1].anonymous : 0)}));
+                   ((struct rise){pictures[i].time,
+                                  pictures[i].totals.anonymous - (i ? pictures[i - 1].totals.anonymous : 0)}));
     }
     if (rise_count > 0)
         qsort(rises, rise_count, sizeof *rises, compare_rises);
@@ -286,7 +294,7 @@ static void fill_gap(const struct pictured_at_peak *pictured, struct process_hol
 
     if (history->pictures[pictured->chosen].type == PICTURE_AT_END)
         gap -= share_out(pictured, held, gap, measured > RECENT_PICTURES ? measured - RECENT_PICTURES : 0, new_room, 1);
-    if (measured > 0 && gap > history->pictures[pictured->chosen].anonymous / 128)
+    if (measured > 0 && gap > history->pictures[pictured->chosen].totals.anonymous / 128)
         share_out(pictured, held, gap, measured_before(history, measured - 1), open_growth, GROWTH_REACH);
 }
 
@@ -294,14 +302,14 @@ struct process_holdings holdings_at_peak(const struct pictured_at_peak *pictured
 {
     const struct recorded_picture *picture = &pictured->history->pictures[pictured->chosen];
     struct process_holdings held = holdings_after(pictured, pictured->chosen + 1);
-    long long gap = pictured->process.anonymous - picture->anonymous;
+    long long gap = pictured->process.anonymous - picture->totals.anonymous;
     bool is_last_sight =
         pictured->chosen + 1 == pictured->history->count && (peak_time == RECORD_NONE || picture->time <= peak_time);
 
     if (gap < 0)
-        take_off_excess(pictured, &held, picture->anonymous);
+        take_off_excess(pictured, &held, picture->totals.anonymous);
     else if (picture->type == PICTURE_AT_END ||
-             (gap > picture->anonymous / 128 && (picture->type == PICTURE_OF_OWN_PEAK || is_last_sight)))
+             (gap > picture->totals.anonymous / 128 && (picture->type == PICTURE_OF_OWN_PEAK || is_last_sight)))
         fill_gap(pictured, &held, gap);
     return held;
 }

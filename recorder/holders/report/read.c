@@ -92,7 +92,7 @@ const char *read_holder_record(struct pictures **pictures, size_t number, long l
     if (record->kind == RECORD_PICTURE) {
         enum picture_type type = record->type <= PICTURE_AT_END ? (enum picture_type)record->type : PICTURE_PLAIN;
         APPEND(history->pictures, history->count,
-               ((struct recorded_picture){origin + record->time, type, history->change_count, 0, 0, 0}));
+               ((struct recorded_picture){origin + record->time, type, history->change_count, {0}}));
         return NULL;
     }
     if (!is_below(record->holder, file->holder_count))
