@@ -352,6 +352,27 @@ TEST(a_childs_writes_count_though_they_show_before_its_end)
     assert_int_equal(job.unexplained_writes, 5 * MIB);
 }
 
+/* When the epoch begins, the cgroup shows 100 MiB that no process does. */
+TEST(memory_that_nobody_shows_at_first_is_the_jobs_only_if_it_turns_out_so)
+{
+    for (long long own = 0; own <= 100 * MIB; own += 100 * MIB) {
+        struct account solver = {.reading.sizes.size = 200 * MIB};
+        struct accounts job = {{PAGE, 2 * MIB, PAGE, 0}, (struct account *[]){&solver}, 1};
+
+        job.wider = (struct wider_reading){.is_own = true, .knows_others = true, .most_of_others = MIB};
+        job.wider.counters.anonymous = 101 * MIB;
+        update_accounts(&job);
+        assert_int_equal(job.held, 0);
+        solver.reading.sizes.anonymous = own;
+        job.wider.counters.anonymous = own + MIB;
+        update_accounts(&job);
+        assert_int_equal(job.held, own);
+        job.wider.counters.anonymous += 20 * MIB;
+        update_accounts(&job);
+        assert_int_equal(job.held, own + 20 * MIB);
+    }
+}
+
 /* Between two ticks a shell starts programs, each of which takes 100 faults. Returns the bound, in MiB. */
 static long long bound_after_starts(long long huge_faults, long long huge_frees, bool have_ended)
 {
@@ -437,6 +458,7 @@ int main(void)
         cmocka_unit_test(a_fork_during_a_look_loses_nothing),
         cmocka_unit_test(a_peak_that_ends_during_a_look_counts_beside_the_others),
         cmocka_unit_test(a_childs_writes_count_though_they_show_before_its_end),
+        cmocka_unit_test(memory_that_nobody_shows_at_first_is_the_jobs_only_if_it_turns_out_so),
         cmocka_unit_test(a_huge_page_widens_the_range_once_and_only_if_it_was_freed),
         cmocka_unit_test(a_steady_job_costs_little),
         cmocka_unit_test(a_job_that_shares_and_churns_costs_under_2_percent),

@@ -33,9 +33,6 @@ static void begin_epoch(struct accounts *job)
     const struct cgroup_counters *counters = &job->wider.counters;
 
     job->others_anonymous = counters->anonymous - job->credited;
-    /* The job may have grown between its own reading and the counters'. */
-    if (job->wider.is_own && job->wider.knows_others)
-        job->others_anonymous = lesser(job->others_anonymous, job->wider.most_of_others);
     job->others_shared = counters->shared - job->classes[OBJECT_SHARED].held;
     job->others_kernel = counters->kernel;
     job->others_usage = counters->usage - counters->droppable - (counters->anonymous - job->others_anonymous) -
@@ -43,6 +40,17 @@ static void begin_epoch(struct accounts *job)
     job->unproven_at_epoch = job->unproven;
     job->shared_at_survey = counters->shared - job->classes[OBJECT_SHARED].measured - job->shared_movement;
     job->interval.peak_before = counters->peak;
+}
+
+/* What the others' sizes did not explain may have been the job's growth between its own reading and the counters', or
+ * the memory of a process that was ending. Either stops being others' once a reading shows that. */
+static void narrow_others(struct accounts *job)
+{
+    long long beyond = job->wider.counters.anonymous - job->credited;
+    long long excess = positive(job->others_anonymous - greater(beyond, job->wider.most_of_others));
+
+    job->others_anonymous -= excess;
+    job->others_usage -= excess;
 }
 
 static void add_up_processes(struct accounts *job)
@@ -131,6 +139,8 @@ void update_accounts(struct accounts *job)
     add_up_processes(job);
     if (!job->has_begun || job->wider.epoch != job->wider_before.epoch)
         begin_epoch(job);
+    if (job->wider.is_own && job->wider.knows_others)
+        narrow_others(job);
     compare_with_wider(job);
     update_classes(job);
 
