@@ -132,6 +132,21 @@ static void add_anonymous(struct measurement *measurement, struct picture *pictu
     }
 }
 
+/* Sparse areas without blocks give the worst estimates, so they give way if all come to more than the process has. */
+static void fit_remainders(struct measurement *measurement, const struct picture *picture)
+{
+    double *bytes = measurement->kind_bytes;
+    double remainders = bytes[HOLDER_ANONYMOUS] + bytes[HOLDER_ALLOCATOR];
+    double room = (double)measurement->anonymous + remainders;
+
+    for (size_t i = 0; i < picture->count; i++)
+        room -= (double)picture->holdings[i].resident;
+    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
+        room -= bytes[kind];
+    bytes[HOLDER_ANONYMOUS] *= clamped(room, remainders);
+    bytes[HOLDER_ALLOCATOR] *= clamped(room, remainders);
+}
+
 static void add_kinds(struct measurement *measurement, struct picture *picture)
 {
     double *bytes = measurement->kind_bytes;
@@ -144,6 +159,8 @@ static void add_kinds(struct measurement *measurement, struct picture *picture)
         bytes[HOLDER_ANONYMOUS] = bytes[HOLDER_ALLOCATOR] = 0;
         bytes[larger] = both;
     }
+    if (measurement->head.stack_count > 0)
+        fit_remainders(measurement, picture);
     for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++) {
         if (bytes[kind] >= 1)
             add_holding(picture, (struct holding){holder_number(measurement->names, kind, NULL, RECORD_NONE),

@@ -107,9 +107,9 @@ static struct weighed_range *leave_out_anonymous(struct measurement *measurement
     return left_out;
 }
 
-static double anonymous_left_over(const struct measurement *measurement, long long anonymous)
+static double anonymous_left_over(const struct measurement *measurement)
 {
-    double rest = (double)anonymous;
+    double rest = (double)measurement->anonymous;
 
     for (size_t i = 0; i < measurement->areas.count; i++)
         rest -= measurement->areas.sorted[i].kind == HOLDER_FILE ? 0 : measurement->ranges[i].exclusive;
@@ -131,6 +131,7 @@ bool weigh_areas_and_blocks(struct measurement *measurement, struct stack_tally 
     place_blocks(measurement, tallies);
     cut_out_large_blocks(measurement);
     bool is_read = papimem_get_process(process->pid, PAPIMEM_RESIDENT, &figures) == PAPI_OK;
+    measurement->anonymous = greater(figures.anonymous, process->anonymous);
     bool may_share = figures.anonymous - process->anonymous > figures.anonymous / 128;
     struct weighed_range *left_out =
         may_share || measurement->head.stack_count > 0 ? NULL : leave_out_anonymous(measurement);
@@ -140,7 +141,7 @@ bool weigh_areas_and_blocks(struct measurement *measurement, struct stack_tally 
     if (is_read) {
         put_areas_together(measurement);
         if (left_out)
-            left_out->exclusive = anonymous_left_over(measurement, greater(figures.anonymous, process->anonymous));
+            left_out->exclusive = anonymous_left_over(measurement);
     }
     return is_read;
 }

@@ -22,6 +22,7 @@ struct measurement {
     struct placed_block *blocks;
     size_t block_count;
     uint64_t spacing;
+    long long anonymous; /* all that the process had, just before it was weighed */
 
     double shared_part;  /* what falls to this process of a page that it shares */
     double written_part; /* of the pages in private mappings of files, which have thus become anonymous */

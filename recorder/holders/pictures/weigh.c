@@ -34,17 +34,17 @@ static void plan_part(struct window_plan *plan, struct weighed_range *range, uin
     if (start >= end)
         return;
     count = count < WINDOWS_PER_RANGE ? count : WINDOWS_PER_RANGE;
-    uint64_t step = (end - start) / count / window * window;
-    if (step <= CHEAP_PAGES * plan->page) {
+    if ((end - start) / count / window * window <= CHEAP_PAGES * plan->page) {
         /* A whole mapping might be looked up in smaps, for which the kernel walks all the others too. */
         add_window(plan, range, (papimem_range_t){start, end - (end - start > 1)}, 1);
         return;
     }
-    for (; count > 0; count--, start += step) {
-        uint64_t length = count > 1 ? step : end - start;
+    for (; count > 0; count--) {
+        uint64_t length = count > 1 ? (end - start) / window / count * window : end - start;
         uint64_t first = start + (uint64_t)(drand48() * (double)(uint64_t)(length / window)) * window;
 
         add_window(plan, range, (papimem_range_t){first, first + window}, (double)length / (double)window);
+        start += length;
     }
 }
 
