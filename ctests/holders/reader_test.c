@@ -88,6 +88,26 @@ TEST(what_came_after_the_last_picture_is_in_the_new_block_and_marked)
     free_peak_holders(&found);
 }
 
+TEST(a_block_that_was_resized_just_before_the_kill_gets_the_rest)
+{
+    struct peak_holders found = of_one_process("held 0 0 600 600 0\nheld 0 1 50 50 0\npicture 0 10 2\n"
+                                               "held 0 1 0 400 0 400\npicture 0 20 4\n",
+                                               1000, 20);
+
+    assert_holder(&found.holders[1], "solve (mesh.cpp:25) < main", 400, 400);
+    free_peak_holders(&found);
+}
+
+TEST(a_block_that_is_freed_but_still_mapped_keeps_its_name)
+{
+    struct peak_holders found = of_one_process("holder 4 4 - -\nheld 0 0 950 950 0\nheld 0 1 40 40 0\npicture 0 10 3\n"
+                                               "held 0 1 0 0 0\nheld 0 4 50 - 0\npicture 0 20 2\n",
+                                               1000, 20);
+
+    assert_holder(&found.holders[1], "solve (mesh.cpp:25) < main", 40, 0);
+    free_peak_holders(&found);
+}
+
 TEST(a_spike_that_no_picture_shows_is_unexplained)
 {
     struct peak_holders found = of_one_process("held 0 2 300 - 0\npicture 0 10 0\npicture 0 20 0\n", 1000, 30);
@@ -191,6 +211,8 @@ int main(void)
         cmocka_unit_test(a_stack_runs_from_the_users_code_to_main),
         cmocka_unit_test(the_picture_that_the_process_kept_shows_a_peak_between_samples),
         cmocka_unit_test(what_came_after_the_last_picture_is_in_the_new_block_and_marked),
+        cmocka_unit_test(a_block_that_was_resized_just_before_the_kill_gets_the_rest),
+        cmocka_unit_test(a_block_that_is_freed_but_still_mapped_keeps_its_name),
         cmocka_unit_test(a_spike_that_no_picture_shows_is_unexplained),
         cmocka_unit_test(ranks_merge_by_stack_and_a_shared_file_counts_once),
         cmocka_unit_test(a_line_that_refers_to_nothing_is_refused),

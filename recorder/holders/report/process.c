@@ -51,14 +51,16 @@ static long long misfit(const struct recorded_picture *picture, long long anonym
 {
     const struct picture_totals *totals = &picture->totals;
     long long outside_blocks = anonymous - (totals->anonymous - totals->allocator);
-    long long nameless = picture->type == PICTURE_PLAIN ? 0 : totals->other;
-    long long vagueness = (lesser(greater(outside_blocks, 0), totals->allocator) + nameless) / 8;
-    long long shortfall = greater(anonymous - totals->anonymous, 0);
-    long long estimated = picture->type == PICTURE_AT_END ? lesser(shortfall, totals->unseen) : 0;
+    long long nameless = lesser(positive(outside_blocks), totals->allocator) + totals->other;
 
     /* A forked worker has no stacks for a moment. */
-    if (picture->type == PICTURE_WITHOUT_SAMPLER)
-        vagueness = anonymous / 8;
+    if (picture->type < PICTURE_WITH_STACKS)
+        nameless = anonymous;
+    /* The first of it outweighs the error of a picture's total. */
+    long long vagueness = lesser(nameless / 2, nameless / 8 + anonymous / 64);
+    long long shortfall = positive(anonymous - totals->anonymous);
+    long long estimated = picture->type == PICTURE_AT_END ? lesser(shortfall, totals->unseen) : 0;
+
     if (picture->type < PICTURE_OF_OWN_PEAK)
         return vagueness + llabs(totals->anonymous - anonymous);
     return vagueness + anonymous / 512 + greater(shortfall - estimated + estimated / 8, -outside_blocks / 4);
