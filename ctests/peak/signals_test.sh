@@ -39,6 +39,20 @@ test_a_signal_arrives_once_whether_sent_to_us_or_to_the_group() {
     counted 2
 }
 
+# A tracer holds it for half a second, as a busy node might.
+test_also_when_the_sentinel_is_late() {
+    needs_plain_build
+    start_counting
+    eventually pgrep -P $! signal-sentinel
+    python3 -c 'import ctypes, os, sys, time
+SEIZE, INTERRUPT = 0x4206, 0x4207
+if any(ctypes.CDLL(None).ptrace(request, int(sys.argv[1]), None, None) for request in (SEIZE, INTERRUPT)):
+    sys.exit(1)
+os.killpg(int(sys.argv[2]), 40)
+time.sleep(0.5)' "$(pgrep -P $! signal-sentinel)" $! || { counted 0 && skip "may not trace"; }
+    counted 1
+}
+
 test_also_when_sent_to_each_process_in_turn() {
     local order pid
     start_counting

@@ -21,6 +21,9 @@
 /* Batch systems signal a job's processes one by one. The sentinel is next to us in any order, or else before us. */
 enum { PATIENCE_MS = 150, MEMORY_MS = 10000, STOP_POLL_MS = 20 };
 
+/* The sentinel is sent the pid of a stopped command, 0, or this. It answers this with a signal of number 0. */
+enum { REPORT_ALL = -1 };
+
 static long long now_ms(void)
 {
     return pmm_nanoseconds(CLOCK_MONOTONIC) / 1000000;
@@ -49,12 +52,17 @@ static _Noreturn void be_sentinel(int signals, int line, char **argv)
     for (;;) {
         struct pollfd sources[] = {{signals, .events = POLLIN}, {line, .events = POLLIN}};
         struct signalfd_siginfo signal;
+        pid_t message = stopped_command;
 
         poll(sources, 2, stopped_command ? STOP_POLL_MS : -1);
+        if (sources[1].revents && read(line, &message, sizeof message) <= 0)
+            _exit(EXIT_SUCCESS);
         while (read(signals, &signal, sizeof signal) == sizeof signal)
             send(line, &signal, sizeof signal, MSG_DONTWAIT | MSG_NOSIGNAL);
-        if (sources[1].revents && read(line, &stopped_command, sizeof stopped_command) <= 0)
-            _exit(EXIT_SUCCESS);
+        if (message == REPORT_ALL)
+            send(line, &(struct signalfd_siginfo){0}, sizeof signal, MSG_NOSIGNAL);
+        else
+            stopped_command = message;
         if (stopped_command && !is_stopped(stopped_command))
             kill(wrapper, SIGCONT);
     }
@@ -173,12 +181,33 @@ static void read_signals(struct signal_relay *relay, pid_t command)
     }
     ssize_t size;
     while ((size = recv(relay->line, &signal, sizeof signal, MSG_DONTWAIT)) == sizeof signal) {
-        if (!relay->command_lives || getpgid(command) == getpgrp())
+        if (signal.ssi_signo == 0)
+            relay->unanswered--;
+        else if (!relay->command_lives || getpgid(command) == getpgrp())
             note_arrival(relay, (struct arrival){signal, true, now_ms()});
     }
     if (size == 0) {
         close(relay->line);
         relay->line = -1;
+    }
+}
+
+static bool is_any_due(const struct signal_relay *relay, long long now)
+{
+    for (size_t i = 0; i < relay->count; i++) {
+        if (!relay->arrivals[i].at_sentinel && relay->arrivals[i].time + PATIENCE_MS <= now)
+            return true;
+    }
+    return false;
+}
+
+/* On a busy node, its silence may only mean that it has not run yet. */
+static void hear_sentinel_out(struct signal_relay *relay, pid_t command)
+{
+    relay->unanswered += send(relay->line, &(pid_t){REPORT_ALL}, sizeof(pid_t), MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+    while (relay->unanswered > 0 && relay->line >= 0 && !is_stopped(relay->sentinel)) {
+        poll(&(struct pollfd){relay->line, .events = POLLIN}, 1, STOP_POLL_MS);
+        read_signals(relay, command);
     }
 }
 
@@ -188,6 +217,8 @@ int relay_signals(struct signal_relay *relay, pid_t command)
 
     read_signals(relay, command);
     long long now = now_ms();
+    if (is_any_due(relay, now))
+        hear_sentinel_out(relay, command);
     for (size_t i = 0; i < relay->count;) {
         const struct arrival *arrival = &relay->arrivals[i];
         long long left = arrival->time + (arrival->at_sentinel ? MEMORY_MS : PATIENCE_MS) - now;

@@ -17,8 +17,9 @@ struct signal_relay {
     bool command_lives;
     int signals;
     pid_t sentinel;
-    int line;     /* to the sentinel */
-    int terminal; /* if we lead a job of our own on one; else -1 */
+    int line;       /* to the sentinel */
+    int unanswered; /* questions on it */
+    int terminal;   /* if we lead a job of our own on one; else -1 */
 
     /* What one of the two has got, and the other not yet. */
     struct arrival {
