@@ -318,6 +318,31 @@ TEST(a_fork_during_a_look_loses_nothing)
     free(simulation);
 }
 
+/* The parent is read while it has half of each page, and the child once it has nothing in common with it. */
+TEST(pages_that_are_copied_or_freed_during_a_look_are_not_lost)
+{
+    for (int copies = 0; copies <= 1; copies++) {
+        struct simulation *simulation = begin(QUIET_NODE);
+        struct simulated_kernel *kernel = &simulation->kernel;
+
+        grow(kernel, 0, 120);
+        int child = fork_process(kernel, 0);
+        read_job(simulation);
+        simulation->accounts[0].sharing = read_exactly(kernel, 0);
+        if (copies)
+            rewrite(kernel, child, 0, 120);
+        else
+            shrink(kernel, child, 119);
+        simulation->accounts[child].sharing = read_exactly(kernel, child);
+        take_sharing(&simulation->job);
+        read_job(simulation);
+        assert_at_most(kernel->anonymous, present_bound(&simulation->job) + ROUNDING, 0, "truth and bound");
+        pass(simulation, 400000);
+        assert_in_range(simulation->job.held, kernel->anonymous - ROUNDING, kernel->anonymous + ROUNDING);
+        free(simulation);
+    }
+}
+
 TEST(a_peak_that_ends_during_a_look_counts_beside_the_others)
 {
     for (int ends = 0; ends <= 1; ends++) {
@@ -456,6 +481,7 @@ int main(void)
         cmocka_unit_test(a_neighbours_memory_is_never_the_jobs),
         cmocka_unit_test(files_that_the_job_may_have_written_are_in_the_range_once),
         cmocka_unit_test(a_fork_during_a_look_loses_nothing),
+        cmocka_unit_test(pages_that_are_copied_or_freed_during_a_look_are_not_lost),
         cmocka_unit_test(a_peak_that_ends_during_a_look_counts_beside_the_others),
         cmocka_unit_test(a_childs_writes_count_though_they_show_before_its_end),
         cmocka_unit_test(memory_that_nobody_shows_at_first_is_the_jobs_only_if_it_turns_out_so),

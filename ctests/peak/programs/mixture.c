@@ -25,7 +25,7 @@
 
 #define MIB ((size_t)1 << 20)
 
-enum { WORKERS = 4, MOST_PARTS = 8, HOLD_MICROSECONDS = 400000 };
+enum { WORKERS = 4, MOST_PARTS = 8, HOLD_MICROSECONDS = 400000, READINGS = 8 };
 
 static pthread_barrier_t *meeting;
 
@@ -223,6 +223,12 @@ static void page_tables(size_t size)
     hold();
 }
 
+static void read_through(const volatile char *text, size_t size)
+{
+    for (size_t at = 0; at < size; at += (size_t)getpagesize())
+        (void)text[at];
+}
+
 static void input(size_t size)
 {
     char path[] = "input-XXXXXX";
@@ -231,9 +237,14 @@ static void input(size_t size)
     require(file >= 0 && unlink(path) == 0 && fsync(fill(file, size)) == 0, path);
     const volatile char *text = map(size, MAP_PRIVATE, file);
     pid_t reader = fork();
-    for (size_t at = 0; at < size; at += (size_t)getpagesize())
-        (void)text[at];
-    hold();
+    read_through(text, size);
+    pthread_barrier_wait(meeting);
+    /* Some machines drop idle pages of files at any time. */
+    for (int round = 0; round < READINGS; round++) {
+        read_through(text, size);
+        usleep(HOLD_MICROSECONDS / READINGS);
+    }
+    pthread_barrier_wait(meeting);
     if (reader == 0)
         _exit(EXIT_SUCCESS);
     reap();

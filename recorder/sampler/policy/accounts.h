@@ -46,6 +46,7 @@ struct account {
     struct process_reading counted;
     long long discount;   /* of its private memory, what other processes are credited with */
     long long shareable;  /* the most that it may still share since a fork */
+    long long unshared;   /* what a look has just taken off that */
     long long lent;       /* the most that it is credited with and that others would keep */
     long long newly_lent; /* to children found in this update, which may be of its new image */
     long long copies;     /* the most that it may have copied since */

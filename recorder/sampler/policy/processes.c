@@ -124,10 +124,12 @@ static void retire_image(struct accounts *job, struct account *account, long lon
     job->interval.retired += credit_of(account);
     job->interval.handed_on += lesser(account->lent, credit_of(account));
     job->bequeathed += lesser(account->lent, credit_of(account) + account->copies);
+    job->bequeathed += account->unshared;
     job->lost_discounts += positive(account->discount) + account->copies;
     note_unmapped(job, account, &(struct process_sizes){0});
     account->counted.sizes = (struct process_sizes){0};
     account->discount = account->shareable = account->lent = account->copies = account->drift = account->lazy = 0;
+    account->unshared = 0;
     account->low_credit = account->high_discount = account->highest = account->highest_before = 0;
 }
 
@@ -208,6 +210,9 @@ static void update_image(struct accounts *job, struct account *account, long lon
     /* A new child keeps the copies that were made before it, and those pages can be copied once more. */
     job->bequeathed += lesser(account->copies + copied, account->newly_lent);
     account->copies = lesser(positive(account->copies - account->newly_lent) + copied, account->shareable);
+    /* If it copied or freed them during the look, those that were read before it still have them discounted. */
+    job->bequeathed += lesser(copied + positive(-growth), account->unshared);
+    account->unshared = 0;
     /* It may have touched and dropped them since the last reading. */
     if (account->drops_pages)
         job->classes[OBJECT_SHARED].dropped += positive(unexplained);

@@ -30,6 +30,7 @@ static long long apply_sharing(struct account *account)
 
     /* The discount also takes up the error of the kernel's counters. */
     account->discount = shared + greater(-account->drift, lesser(account->drift, error));
+    account->unshared = positive(account->shareable - 2 * shared);
     account->shareable = 2 * shared;
     account->lent = shared;
     account->copies = account->drift = 0;
