@@ -180,11 +180,14 @@ was_last_seen_solving() {
     contains tables 'the recording has no end'
 }
 
+is_recording_closed() { [[ -z $(find /proc/[0-9]*/fd -lname "$(pwd -P)/out/*" 2>/dev/null) ]]; }
+
 test_the_job_survives_a_killed_recorder() {
     needs_native
     start_solving
     kill -KILL $!
     ends_with 137 wait $!
+    eventually is_recording_closed
     touch over
     eventually compgen -G 'papi_hl_output/*'
     [[ -e survived && ! -s failures ]]
