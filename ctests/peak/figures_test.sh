@@ -136,7 +136,9 @@ test_names_that_find_no_room_are_pooled() {
 
 test_recorders_inside_one_another_both_see_the_regions() {
     needs_native
-    "${run[@]}" -o outer -- "${run[@]}" -o inner -- "${actor[@]}" begin phase grow 40 drop end phase
+    "${run[@]}" -o outer -- "${run[@]}" -o inner -- "${actor[@]}" begin phase grow 40 await seen drop end phase &
+    eventually shows outer 'processes | any(.last_bytes | near(40))'
+    touch seen && wait $!
     shows outer 'node.peak_region == "phase"'
     shows inner 'node.peak_region == "phase"'
 }

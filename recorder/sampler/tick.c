@@ -61,9 +61,9 @@ static void read_job(struct sampler *sampler)
     for (size_t i = 0, awaited = 0; i < job->count && awaited == 0; i++) {
         const struct job_process *member = member_at(sampler, i);
 
-        /* Its last growth counts beside the others only if it is known at this tick. */
+        /* Its last growth counts as needed, and beside the others, only if it is known at this tick. */
         awaited = member->is_reaped_by_wrapper && member->account.has_ended && !member->account.is_closed &&
-                  !member->is_finished && job->count > 1;
+                  !member->is_finished;
         if (awaited)
             await_exit_accounting(sampler, member);
     }

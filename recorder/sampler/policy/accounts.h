@@ -65,6 +65,8 @@ struct account {
     bool drops_pages;     /* of shared memory that it still maps */
 
     /* Since the last tick. */
+    bool has_risen;   /* its high-water mark, to above its present size */
+    bool has_written; /* much */
     long long low_credit;
     long long high_discount;
     long long share_before;
@@ -72,8 +74,6 @@ struct account {
     long long highest;
     long long highest_before;
     long long risen_file_bytes; /* what of its rise was mapped files */
-    bool has_risen;             /* its high-water mark, to above its present size */
-    bool has_written;           /* much */
 };
 
 /* Counters that cover the job and perhaps more: its cgroup's, or the node's. Any may be PAPIMEM_UNKNOWN. */
