@@ -50,13 +50,16 @@ struct memory_rules pmm_memory_rules(void)
     uint64_t version = kernel_version();
     long long page_size = getpagesize();
     /* A huge page is what one page of 8-byte entries maps, where sysfs does not say otherwise. */
-    struct memory_rules rules = {page_size, page_size / 8 * page_size, page_size, counter_error(version, page_size)};
+    struct memory_rules rules = {.page_size = page_size,
+                                 .huge_page_size = page_size / 8 * page_size,
+                                 .copy_size = page_size,
+                                 .counter_error = counter_error(version, page_size),
+                                 .holds_back_huge_frees = version < VERSION(5, 12)};
 
     pmm_read_keyed_file("/sys/kernel/mm/transparent_hugepage", "hpage_pmd_size", 1,
                         &(struct keyed){"", &rules.huge_page_size}, 1);
     if (version < VERSION(5, 8))
         rules.copy_size = rules.huge_page_size;
-    rules.holds_back_huge_frees = version < VERSION(5, 12);
     return rules;
 }
 
