@@ -110,6 +110,8 @@ TEST(all_that_the_kernel_would_reclaim_is_left_out)
     write_file(host, "cg/job/memory.stat",
                "anon 5\nfile 700\nshmem 90\ninactive_file 10\nactive_file 600\nslab_reclaimable 200\nslab 250\n");
     assert_limit(1000, 90, 910);
+    write_file(host, "cg/job/memory.stat", "file_dirty 30\nfile_writeback 20\ninactive_file 10\nactive_file 800\n");
+    assert_limit(1000, 90, 860);
 
     make_host("4:memory:/job\n", V1_MOUNT);
     make_v1("cg/memory/job", 1000, 850, 1000);

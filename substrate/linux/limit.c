@@ -24,7 +24,8 @@ struct survey {
 
 /* What a cgroup holds, with its descendants. */
 struct charge {
-    long long usage; /* less what the kernel would reclaim before it killed */
+    long long usage;     /* less what the kernel would reclaim before it killed */
+    long long unwritten; /* page cache on its way to a disk, which v2 does not always wait for before it kills */
     /* v1 only. Its limits are the lowest of this cgroup and its ancestors, hidden ones included. */
     bool tells_limits;
     long long swap;
@@ -73,14 +74,18 @@ static struct charge read_charge(struct survey *survey)
     const char *folder = survey->cgroup.folder;
     struct charge charge = {.limit = PAPIMEM_UNLIMITED, .limit_with_swap = PAPIMEM_UNLIMITED};
     long long reclaimable[3] = {0};
+    long long dirty = 0, in_writeback = 0;
     /* v1 does not say how much of its kernel memory is reclaimable, so all of that counts as used. */
     const struct keyed v1[] = {{"total_inactive_file ", &reclaimable[0]},
                                {"total_active_file ", &reclaimable[1]},
                                {"total_swap ", &charge.swap},
                                {"hierarchical_memory_limit ", &charge.limit},
                                {"hierarchical_memsw_limit ", &charge.limit_with_swap}};
-    const struct keyed v2[] = {
-        {"inactive_file ", &reclaimable[0]}, {"active_file ", &reclaimable[1]}, {"slab_reclaimable ", &reclaimable[2]}};
+    const struct keyed v2[] = {{"inactive_file ", &reclaimable[0]},
+                               {"active_file ", &reclaimable[1]},
+                               {"slab_reclaimable ", &reclaimable[2]},
+                               {"file_dirty ", &dirty},
+                               {"file_writeback ", &in_writeback}};
 
     if (survey->cgroup.version == 1) {
         charge.usage = read_number(survey, folder, "memory.usage_in_bytes", PAPIMEM_UNKNOWN);
@@ -91,6 +96,7 @@ static struct charge read_charge(struct survey *survey)
         charge.usage = read_number(survey, folder, "memory.current", PAPIMEM_UNKNOWN);
         if (charge.usage >= 0)
             read_figures(survey, folder, "memory.stat", 1, v2, ROWS(v2));
+        charge.unwritten = dirty + in_writeback;
     }
     for (size_t i = 0; i < ROWS(reclaimable) && charge.usage > 0; i++)
         charge.usage = left_of(charge.usage, reclaimable[i]);
@@ -113,7 +119,7 @@ static void apply_limit(struct survey *survey, long long bound, const struct cha
         limit->limit = bound;
         limit->usage = charge->usage;
     }
-    bound_headroom(survey, bound, charge->usage);
+    bound_headroom(survey, bound, charge->usage < 0 ? charge->usage : charge->usage + charge->unwritten);
     bound_headroom(survey, charge->limit_with_swap, charge->usage < 0 ? charge->usage : charge->usage + charge->swap);
 }
 

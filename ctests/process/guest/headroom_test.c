@@ -160,7 +160,8 @@ TEST(ninety_percent_of_the_headroom_can_be_had_and_a_fifth_more_cannot)
             become_child();
             join_new_job();
             take_on_load(&seed);
-            set_bound(bound, 4 * MIB + some_mib(&seed, 4));
+            /* A fifth of the headroom must be well above the unwritten cache, which a fast disk frees. */
+            set_bound(bound, (bound <= ANCESTORS_MAX ? 8 : 4) * MIB + some_mib(&seed, 4));
             long long headroom = own_limit().headroom;
             assert_in_range(headroom, 4 * MIB, 64 * MIB);
             allocate_or_exit(headroom * 9 / 10, bound);
