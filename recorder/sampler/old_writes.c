@@ -1,5 +1,4 @@
-/* Writes and the growth of files are not read at one moment, so each waits a while for the other. This ends the wait.
- */
+/* Writes and the growth of files are not read at one moment, so each waits for the other. This ends the wait. */
 #include "common/bounds.h"
 #include "recorder/sampler/sampler.h"
 
