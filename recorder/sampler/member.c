@@ -26,6 +26,15 @@ struct job_process *find_member(const struct sampler *sampler, pid_t pid)
     return found ? (struct job_process *)(void *)(*found - offsetof(struct job_process, watch)) : NULL;
 }
 
+bool is_or_was_member(const struct sampler *sampler, pid_t pid)
+{
+    for (size_t i = 0; i < ENDED_PIDS_KEPT; i++) {
+        if (sampler->ended_pids[i] == pid)
+            return true;
+    }
+    return find_member(sampler, pid);
+}
+
 struct job_process *largest_member(const struct sampler *sampler)
 {
     struct job_process *largest = NULL;
@@ -217,12 +226,14 @@ void read_member(struct sampler *sampler, struct job_process *member, bool keep_
 void take_wrapper_news(struct sampler *sampler, struct client *client, const struct wrapper_news *news)
 {
     struct job_process *member = find_member(sampler, news->pid);
+    /* It became an orphan only after its end was recorded. Its peak is news, but it did not die again. */
+    bool is_repeated = !member && !news->is_command && is_or_was_member(sampler, news->pid);
 
     /* An orphan that came and went unseen. */
     member = member ? member : add_member(sampler, client, news->pid, NULL);
     struct account *account = &member->account;
     member->end_time = member->end_time ? lesser(member->end_time, news->time) : news->time;
-    member->wait_status = news->wait_status;
+    member->wait_status = is_repeated ? -1 : news->wait_status;
     member->is_finished = account->has_ended = account->is_freed = true;
     account->parent = NULL;
     account->is_forked &= !news->is_command;

@@ -145,6 +145,8 @@ bool may_have_new_peak(const struct sampler *sampler);
 
 /* member.c */
 struct job_process *find_member(const struct sampler *sampler, pid_t pid);
+/* Only the last few that ended are remembered. */
+bool is_or_was_member(const struct sampler *sampler, pid_t pid);
 struct job_process *largest_member(const struct sampler *sampler);
 /* `state` is NULL if it has ended, or is hidden. */
 struct job_process *add_member(struct sampler *sampler, struct client *client, pid_t pid,

@@ -227,15 +227,6 @@ static bool survey_members(struct sampler *sampler)
     return true;
 }
 
-static bool was_ours(const struct sampler *sampler, pid_t pid)
-{
-    for (size_t i = 0; i < ENDED_PIDS_KEPT; i++) {
-        if (sampler->ended_pids[i] == pid)
-            return true;
-    }
-    return find_member(sampler, pid);
-}
-
 /* A segment is the job's if it maps or made it. One whose maker came and went unseen is, if faults bear that out. */
 static void note_segment(const struct object_sighting *sighting, void *context)
 {
@@ -246,7 +237,7 @@ static void note_segment(const struct object_sighting *sighting, void *context)
     long long cpu_time;
 
     bool is_tied = (object && (object->part_count > 0 || object->tie == TIE_WHOLE)) ||
-                   (is_new && sighting->maker > 0 && was_ours(sampler, sighting->maker));
+                   (is_new && sighting->maker > 0 && is_or_was_member(sampler, sighting->maker));
     if (!is_tied && !(is_new && pmm_read_cpu_time(sighting->maker, &cpu_time) != PAPI_OK && sighting->bytes > 0 &&
                       sighting->bytes <= sampler->accounts.classes[OBJECT_SHARED].hidden))
         return;
