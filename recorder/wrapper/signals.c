@@ -192,10 +192,15 @@ static void read_signals(struct signal_relay *relay, pid_t command)
     }
 }
 
+static long long due_time(const struct arrival *arrival)
+{
+    return arrival->time + (arrival->at_sentinel ? MEMORY_MS : PATIENCE_MS);
+}
+
 static bool is_any_due(const struct signal_relay *relay, long long now)
 {
     for (size_t i = 0; i < relay->count; i++) {
-        if (!relay->arrivals[i].at_sentinel && relay->arrivals[i].time + PATIENCE_MS <= now)
+        if (!relay->arrivals[i].at_sentinel && due_time(&relay->arrivals[i]) <= now)
             return true;
     }
     return false;
@@ -221,7 +226,7 @@ int relay_signals(struct signal_relay *relay, pid_t command)
         hear_sentinel_out(relay, command);
     for (size_t i = 0; i < relay->count;) {
         const struct arrival *arrival = &relay->arrivals[i];
-        long long left = arrival->time + (arrival->at_sentinel ? MEMORY_MS : PATIENCE_MS) - now;
+        long long left = due_time(arrival) - now;
 
         if (left > 0) {
             wait = !arrival->at_sentinel && wait < 0 ? (int)left : wait;
@@ -243,7 +248,7 @@ void relay_to_parent(struct signal_relay *relay, pid_t command)
         const struct arrival *arrival = &relay->arrivals[i];
 
         if (!arrival->at_sentinel && arrival->signal.ssi_pid == (uint32_t)command)
-            usleep((useconds_t)greater(0, arrival->time + PATIENCE_MS - now_ms()) * 1000);
+            usleep((useconds_t)positive(due_time(arrival) - now_ms()) * 1000);
     }
 
     relay_signals(relay, command);

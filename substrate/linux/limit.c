@@ -110,6 +110,11 @@ static void bound_headroom(struct survey *survey, long long bound, long long usa
         survey->limit->headroom = least(survey->limit->headroom, left_of(bound, usage));
 }
 
+static long long usage_with(const struct charge *charge, long long more)
+{
+    return charge->usage < 0 ? charge->usage : charge->usage + more;
+}
+
 static void apply_limit(struct survey *survey, long long bound, const struct charge *charge)
 {
     papimem_limit_t *limit = survey->limit;
@@ -119,8 +124,8 @@ static void apply_limit(struct survey *survey, long long bound, const struct cha
         limit->limit = bound;
         limit->usage = charge->usage;
     }
-    bound_headroom(survey, bound, charge->usage < 0 ? charge->usage : charge->usage + charge->unwritten);
-    bound_headroom(survey, charge->limit_with_swap, charge->usage < 0 ? charge->usage : charge->usage + charge->swap);
+    bound_headroom(survey, bound, usage_with(charge, charge->unwritten));
+    bound_headroom(survey, charge->limit_with_swap, usage_with(charge, charge->swap));
 }
 
 static bool step_to_parent(struct cgroup *cgroup)

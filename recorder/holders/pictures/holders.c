@@ -38,7 +38,7 @@ void holders_begin(struct holders *holders, long long origin, record_writer_t wr
 
 static long long time_of(const struct holders *holders, long long nanoseconds)
 {
-    return greater(nanoseconds / 1000 - holders->origin, 0);
+    return positive(nanoseconds / 1000 - holders->origin);
 }
 
 static long long now(const struct holders *holders)
@@ -158,7 +158,7 @@ void holders_take_picture(struct holders *holders, const struct memory_mounts *m
     long long job_bytes = 0;
 
     for (size_t i = 0; i < count; i++)
-        job_bytes += greater(processes[i].anonymous, 0);
+        job_bytes += positive(processes[i].anonymous);
     for (size_t i = 0; i < count; i++) {
         if (processes[i].anonymous <= job_bytes / SMALLEST_PART)
             continue;

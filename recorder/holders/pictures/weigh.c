@@ -51,10 +51,10 @@ static void plan_part(struct window_plan *plan, struct weighed_range *range, uin
 static int take_window(size_t index, const papimem_residency_t *residency, void *context)
 {
     const struct window_use *use = &((const struct window_plan *)context)->uses[index];
-    long long resident = greater(residency->resident, 0);
-    long long shared = lesser(greater(residency->shared, 0), resident);
+    long long resident = positive(residency->resident);
+    long long shared = lesser(positive(residency->shared), resident);
 
-    use->range->exclusive += (double)(resident - shared + greater(residency->swapped, 0)) * use->scale;
+    use->range->exclusive += (double)(resident - shared + positive(residency->swapped)) * use->scale;
     use->range->shared += (double)shared * use->scale;
     return 0;
 }

@@ -127,7 +127,7 @@ static void add_process(struct merger *merger, const struct pictured_at_peak *pi
         merged->shared = greater(merged->shared, shared);
         holder->estimated = add_bytes(holder->estimated, held.holdings[i].estimated);
         if (bytes->allocated >= 0)
-            holder->allocated = add_bytes(greater(holder->allocated, 0), bytes->allocated);
+            holder->allocated = add_bytes(positive(holder->allocated), bytes->allocated);
         /* A worker that has inherited a block may count next to nothing of it. */
         if (holder->kind != HOLDER_FILE && bytes->resident >= lesser(bytes->allocated / 16, 2 << 20)) {
             touch(&merger->by_stack, (size_t)(merged - merger->by_stack.items), bytes->resident);
@@ -180,9 +180,9 @@ static void add_processes(struct merger *merger, const struct node_at_peak *node
         struct merged *merged = &merger->by_stack.items[i];
 
         if (merged->holder.kind != HOLDER_FILE && last_tenth != RECORD_NONE)
-            merged->holder.grew_last = greater(merged->holder.bytes - merged->before_last, 0);
+            merged->holder.grew_last = positive(merged->holder.bytes - merged->before_last);
         if (merged->holder.kind != HOLDER_FILE && node->time != RECORD_NONE)
-            merged->holder.grew_late = greater(merged->holder.bytes - merged->at_half_time, 0);
+            merged->holder.grew_late = positive(merged->holder.bytes - merged->at_half_time);
     }
     free(scratch);
     free(pictured);
@@ -205,8 +205,8 @@ static long long fit_holders(struct merger *merger, bool files, long long most)
 
         if ((holder->kind == HOLDER_FILE) != files)
             continue;
-        holder->bytes = scaled(holder->bytes, most, exclusive) +
-                        scaled(list->items[i].shared, greater(most - exclusive, 0), shared);
+        holder->bytes =
+            scaled(holder->bytes, most, exclusive) + scaled(list->items[i].shared, positive(most - exclusive), shared);
         holder->bytes = lesser(holder->bytes, most - total);
         holder->estimated = lesser(holder->estimated, holder->bytes);
         total += holder->bytes;
@@ -219,7 +219,7 @@ static void add_up_to_peak(struct merger *merger, const struct node_at_peak *nod
     long long left = node->peak, measured = 0;
 
     for (size_t i = 0; i < node->measured_count; i++)
-        measured = add_bytes(measured, greater(node->measured[i].bytes, 0));
+        measured = add_bytes(measured, positive(node->measured[i].bytes));
     left -= lesser(measured, left);
     left -= fit_holders(merger, false, node->anonymous >= 0 ? lesser(node->anonymous, left) : left);
     long long files = node->files >= 0 ? lesser(node->files, left) : left;
@@ -228,7 +228,7 @@ static void add_up_to_peak(struct merger *merger, const struct node_at_peak *nod
         add_named(merger, HOLDER_FILE, NULL, files - named_files);
     left += lesser(measured, node->peak) - (node->files >= 0 ? files : named_files);
     for (size_t i = 0; i < node->measured_count; i++) {
-        long long bytes = lesser(greater(node->measured[i].bytes, 0), left);
+        long long bytes = lesser(positive(node->measured[i].bytes), left);
 
         add_named(merger, node->measured[i].kind, node->measured[i].name, bytes);
         left -= bytes;
@@ -243,7 +243,7 @@ static void add_up_to_peak(struct merger *merger, const struct node_at_peak *nod
 static void add_known(long long *sum, long long bytes)
 {
     if (bytes >= 0)
-        *sum = add_bytes(greater(*sum, 0), bytes);
+        *sum = add_bytes(positive(*sum), bytes);
 }
 
 static int compare_holders(const void *left, const void *right)

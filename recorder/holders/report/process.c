@@ -18,7 +18,7 @@ static void clear_scratch(const struct pictured_at_peak *pictured)
 
 static void add_growth(long long *total, long long growth)
 {
-    *total = greater(add_bytes(*total, growth), 0);
+    *total = positive(add_bytes(*total, growth));
 }
 
 static void total_pictures(const struct pictured_at_peak *pictured)
@@ -156,7 +156,7 @@ long long start_of_last_tenth(const struct pictured_at_peak *pictured, size_t co
     for (; count-- > 0; pictured++) {
         const struct recorded_picture *pictures = pictured->history->pictures;
 
-        peak = add_bytes(peak, greater(pictured->process.anonymous, 0));
+        peak = add_bytes(peak, positive(pictured->process.anonymous));
         level = add_bytes(level, pictures[pictured->chosen].totals.anonymous);
         for (size_t i = 0; i <= pictured->chosen; i++)
             APPEND(rises, rise_count,
@@ -230,7 +230,7 @@ static void take_off_excess(const struct pictured_at_peak *pictured, struct proc
 
 static long long room_in(const struct held_bytes *bytes)
 {
-    return bytes->allocated < 0 ? RECORD_NUMBER_LIMIT : greater(bytes->allocated - bytes->resident, 0);
+    return bytes->allocated < 0 ? RECORD_NUMBER_LIMIT : positive(bytes->allocated - bytes->resident);
 }
 
 /* What may have been filled unseen, unless it has lain idle since the picture in the scratch. */
@@ -251,7 +251,7 @@ static long long open_growth(const struct pictured_at_peak *pictured, const stru
     if (kind_of(pictured, holding->holder) == HOLDER_ALLOCATION &&
         pictured->history->pictures[pictured->chosen].type == PICTURE_OF_OWN_PEAK)
         return 0;
-    return greater(holding->bytes.resident - pictured->scratch[holding->holder].resident, 0);
+    return positive(holding->bytes.resident - pictured->scratch[holding->holder].resident);
 }
 
 typedef long long (*claim_t)(const struct pictured_at_peak *, const struct process_holding *);

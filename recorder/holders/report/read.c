@@ -98,7 +98,7 @@ const char *read_holder_record(struct pictures **pictures, size_t number, long l
     if (!is_below(record->holder, file->holder_count))
         return UNDEFINED;
     struct held_bytes bytes = {record->resident, record->allocated, lesser(record->shared, record->resident),
-                               greater(record->unseen, 0)};
+                               positive(record->unseen)};
     APPEND(history->changes, history->change_count, ((struct held_change){(size_t)record->holder, bytes}));
     return NULL;
 }
